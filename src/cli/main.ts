@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+/**
+ * The `loom` command. What this file imports only declares commands and flags. Each body is loaded
+ * with `import()` when its command runs, so that `loom --help` starts nearly as fast as `node`.
+ */
+
+import { Command } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { reportFailure } from "./exit.ts";
+import { registerLearn } from "./learn/commands.ts";
+
+// A reader such as `head` may leave early. The command still ends with its own exit code.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException): void => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+
+const program = new Command("loom")
+  .description("Inspect a Loom store, and learn from logged decisions.")
+  .version(manifest.version)
+  .exitOverride();
+
+registerLearn(program);
+
+program.parseAsync().catch(reportFailure);

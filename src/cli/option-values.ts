@@ -1,0 +1,33 @@
+/** Parsers for commander's options. Commander names the flag and the value, and these say what was expected. */
+
+import { InvalidArgumentError } from "commander";
+import ms, { type StringValue } from "ms";
+
+export function parseNumber(text: string): number {
+  const value = text.trim() === "" ? Number.NaN : Number(text);
+  if (!Number.isFinite(value)) throw new InvalidArgumentError("Give a number, such as 0.5.");
+  return value;
+}
+
+export function parseCount(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("Give a whole number, such as 100.");
+  return Number(text);
+}
+
+/** Milliseconds. A bare number is refused, since days to one reader are milliseconds to another. */
+export function parseDuration(text: string): number {
+  const duration: number | undefined = /^[\d.].*[a-z]$/i.test(text) ? ms(text as StringValue) : undefined;
+  if (duration === undefined) throw new InvalidArgumentError("Give a number and a unit, such as 90s, 15m, 12h or 30d.");
+  return duration;
+}
+
+/** For a flag that may be given several times. */
+export function collect(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, text];
+}
+
+/** For a flag that takes `a,b,c`, and may be given several times. */
+export function collectList(text: string, earlier: readonly string[] = []): string[] {
+  const items = text.split(",").map((item: string) => item.trim());
+  return [...earlier, ...items.filter((item: string) => item !== "")];
+}
