@@ -1,0 +1,12 @@
+export type { ByAction } from "./actions.ts";
+export { fixed, uniform } from "./baselines.ts";
+export type { LinUcbOptions, SnapshotOptions } from "./linucb.ts";
+export { LinUcb } from "./linucb.ts";
+export type { Identity } from "./options.ts";
+export type { PolicyFile, PortablePolicy } from "./policy-file.ts";
+export type { EpsilonGreedyOptions, Scores, SoftmaxOptions } from "./scored.ts";
+export { epsilonGreedyPolicy, softmax } from "./scored.ts";
+export type { StableBucketOptions } from "./stable-bucket.ts";
+export { stableBucketPolicy } from "./stable-bucket.ts";
+export type { ActionTally, Ucb1Options } from "./ucb1.ts";
+export { ucb1 } from "./ucb1.ts";
