@@ -1,4 +1,7 @@
+import { InvalidInputError } from "../runtime/errors.ts";
 import type { Context } from "../runtime/events.ts";
+import { checkName, show } from "../runtime/limits.ts";
+import type { Step } from "./trajectory.ts";
 
 /** Gives a sticky policy its unit, and evaluation a seeded source, so that a report is repeatable. */
 export interface Draw {
@@ -20,5 +23,22 @@ export interface Policy<A = string> {
   readonly version: string;
   /** Evaluation uses only decisions made after this time. */
   readonly trainedUntil?: number;
+  /**
+   * For a policy trained on a log without times. It starts one pass: the result is asked about every step, in
+   * order, and says whether that step trained this policy. Evaluation skips those that did.
+   */
+  trainedOn?(): (step: Step<unknown>) => boolean;
   select(context: Context, actions: readonly A[], draw?: Draw): Choice<A>;
+}
+
+export function checkPolicy(what: string, policy: unknown): void {
+  const { id, version, trainedUntil, select } = (policy ?? {}) as Partial<Policy>;
+  if (typeof select !== "function") {
+    throw new InvalidInputError(`${what} must be { id, version, select(context, actions) }, but is ${show(policy)}.`);
+  }
+  checkName(`${what}'s id`, id);
+  checkName(`${what}'s version`, version);
+  if (trainedUntil !== undefined && !Number.isFinite(trainedUntil)) {
+    throw new InvalidInputError(`${what}'s trainedUntil must be a finite number, but is ${show(trainedUntil)}.`);
+  }
 }
