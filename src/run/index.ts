@@ -1,0 +1,65 @@
+export type {
+  AnswerOptions,
+  AnswerOutcome,
+  AnswerResult,
+  ApprovalFilter,
+  ApprovalRef,
+  ApproveOptions,
+  DenyOptions,
+  PendingApproval,
+} from "./approvals.ts";
+export { approve, deny, pendingApprovals } from "./approvals.ts";
+export type {
+  Budget,
+  LoopStop,
+  LoopStopBudgetUnobservable,
+  LoopStopMaxInputTokens,
+  ReportedUsage,
+  Usage,
+} from "./budget.ts";
+export type { Call } from "./call.ts";
+export type { RunResult, StopReason } from "./governed-run.ts";
+export { governedRun } from "./governed-run.ts";
+export type { Action, EffectAttempt, Frontier, Governor, Proposal } from "./governor.ts";
+export { defineGovernor } from "./governor.ts";
+export type { TurnSummary } from "./journal.ts";
+export { readRunRecord, readTurns } from "./journal.ts";
+export { RUN_LIMITS } from "./limits.ts";
+export type { LanguageModel, ModelOptions } from "./model.ts";
+export { ModelCallError } from "./model.ts";
+export { modelArguments, reasoningModel } from "./model-strategies.ts";
+export type { GovernedRunOptions } from "./options.ts";
+export type { CommandResult, RunCommand, RunCommandType, RunError, RunEvent } from "./record/commands.ts";
+export type {
+  ActionCatalogue,
+  ArgumentRequest,
+  CatalogueEntry,
+  CatalogueEntryStatus,
+  CatalogueRow,
+  Selection,
+  SelectionRecord,
+  SelectionRecordRow,
+  SelectionRow,
+  SelectionState,
+  SelectionStrategy,
+} from "./record/entities.ts";
+export {
+  ArgumentRequestId,
+  CatalogueId,
+  CommissionRunId,
+  SelectionId,
+  SelectionRecordId,
+  TurnId,
+} from "./record/ids.ts";
+export { RunRecord } from "./record/run-record.ts";
+export type { FastTypedOptions, HybridOptions, RuleAnswer, Selector, SingleSelector } from "./selectors.ts";
+export { fastTyped, hybrid, rule } from "./selectors.ts";
+export type {
+  ArgumentGenerator,
+  ArgumentTask,
+  Catalogue,
+  OfferedAction,
+  PastTurn,
+  Situation,
+  TurnOutcome,
+} from "./situation.ts";

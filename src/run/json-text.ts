@@ -1,0 +1,17 @@
+import { inspect } from "node:util";
+
+/** Any value that the log can hold, as JSON for a model or a person. What JSON would drop is spelled out. */
+export function jsonText(value: unknown): string {
+  try {
+    return JSON.stringify(value, spellOut) ?? "null";
+  } catch {
+    // The log keeps cycles, which JSON has no way to write.
+    return JSON.stringify(inspect(value, { depth: 6, breakLength: Number.POSITIVE_INFINITY }));
+  }
+}
+
+function spellOut(_key: string, value: unknown): unknown {
+  if (typeof value === "bigint") return String(value);
+  if (value instanceof Map || value instanceof Set) return [...value];
+  return value instanceof Error ? { ...value, name: value.name, message: value.message } : value;
+}

@@ -1,0 +1,77 @@
+/** The second phase: arguments for the selected action alone, checked by its schema and repaired a few times. */
+
+import { InvalidInputError } from "../../runtime/errors.ts";
+import type { Context } from "../../runtime/events.ts";
+import type { StepAttempt } from "../../runtime/flow.ts";
+import type { Usage } from "../budget.ts";
+import { MeteredCall } from "../call.ts";
+import { findAction, readFrontier, standingOf, validate } from "../frontier.ts";
+import { jsonText } from "../json-text.ts";
+import { excerpt } from "../limits.ts";
+import type { ArgumentRequestId } from "../record/ids.ts";
+import type { Standing } from "../record/run-record.ts";
+import type { ArgumentTask } from "../situation.ts";
+import type { Ending, Selected, Turn } from "../turn.ts";
+import { refuse } from "./effect.ts";
+
+/** `value` has been through the schema once and never goes through again, which a transform would not survive. */
+export interface Prepared {
+  readonly value?: unknown;
+  /** What an approver is shown beside the value. */
+  readonly review?: { readonly description: string; readonly input?: string };
+}
+
+interface Draft {
+  readonly prepared?: Prepared;
+  readonly rejection?: ArgumentTask["rejected"][number];
+  /** The case had moved before anything was generated. */
+  readonly moved?: Standing;
+  readonly usage?: Usage;
+}
+
+export async function prepareArguments(turn: Turn, selected: Selected, context: Context): Promise<Prepared | Ending> {
+  const { ctx, journal, settings } = turn;
+  const argument_request_id = ctx.uuid() as ArgumentRequestId;
+  journal.execute({ type: "RequestArguments", argument_request_id, selection_id: selected.selectionId });
+  journal.write();
+  let rejected: ArgumentTask["rejected"] = [];
+  for (;;) {
+    const task = { context, history: turn.history, rejected };
+    const draft = await ctx.step("write-arguments", (attempt) => write(turn, selected, task, attempt), settings.reads);
+    turn.spend(draft.usage);
+    if (turn.stop) return { outcome: "stopped" };
+    if (draft.moved) return refuse(turn, selected, draft.moved);
+    if (!draft.rejection) return draft.prepared ?? {};
+    if (rejected.length === settings.budget.repairs) {
+      return { outcome: "invalid-arguments", reason: draft.rejection.problem };
+    }
+    rejected = [...rejected, draft.rejection];
+  }
+}
+
+async function write(
+  turn: Turn,
+  selected: Selected,
+  task: Omit<ArgumentTask, "action">,
+  attempt: StepAttempt,
+): Promise<Draft> {
+  const frontier = turn.liveFrontier ?? (await readFrontier(turn.settings.governor));
+  const action = findAction(frontier, selected);
+  if (!action) return { moved: standingOf(frontier) };
+  const { name, description, schema } = action;
+  const reviewed = selected.status === "ApprovalRequired";
+  if (!schema) return { prepared: reviewed ? { review: { description } } : {} };
+
+  const generate = turn.settings.arguments;
+  if (!generate) throw new InvalidInputError(`"${name}" has a schema, so governedRun needs its arguments option.`);
+  const call = new MeteredCall(attempt);
+  const input = await generate({ ...task, action: { name, description, schema } }, call);
+  const result = await validate(schema, input);
+  const { usage } = call;
+  if (result.problem !== undefined) {
+    const answer = excerpt(typeof input === "string" ? input : jsonText(input));
+    return { rejection: { answer, problem: result.problem }, usage };
+  }
+  const { value } = result;
+  return { prepared: reviewed ? { value, review: { description, input: jsonText(input) } } : { value }, usage };
+}

@@ -1,0 +1,105 @@
+/** The first phase: project the catalogue from the frontier, and select from it. */
+
+import type { Context } from "../../runtime/events.ts";
+import type { StepAttempt } from "../../runtime/flow.ts";
+import { NO_USAGE } from "../budget.ts";
+import { type Consultation, consult, type Nomination } from "../consult.ts";
+import { readFrontier } from "../frontier.ts";
+import type { CatalogueId, SelectionId, SelectionRecordId, TurnId } from "../record/ids.ts";
+import type { OfferedAction } from "../situation.ts";
+import type { Selected, Turn } from "../turn.ts";
+
+/** One frontier as it is stored, and what the selector made of it. */
+export interface Survey extends Consultation {
+  readonly frontier: string;
+  readonly revision: number;
+  readonly actions: readonly Pick<OfferedAction, "name" | "status">[];
+  readonly context: Context;
+  /** Absent when they are the context itself. */
+  readonly features?: Context;
+}
+
+export type Impasse = "complete" | "nothing-admissible" | "max-turns";
+
+/** Reading and selecting share a step, which saves a commit, and a selection that is retried sees a fresh frontier. */
+export function survey(turn: Turn, maySelect: boolean): Promise<Survey | Impasse> {
+  const { governor, selector, unit, reads } = turn.settings;
+  const body = async (attempt: StepAttempt): Promise<Survey | Impasse> => {
+    const frontier = await readFrontier(governor);
+    const { id, revision, context = {} } = frontier;
+    if (frontier.complete) return "complete";
+    if (frontier.actions.length === 0) return "nothing-admissible";
+    if (!maySelect) return "max-turns";
+    const actions = frontier.actions.map(({ name, status }) => ({ name, status }));
+    const offered = frontier.actions.map(({ name, description, status }) => ({ name, description, status }));
+    const catalogue = { actions: Object.freeze(offered), context, history: turn.history };
+    const features = turn.settings.features?.(catalogue);
+    const consultation = await consult(selector, { catalogue, features: features ?? context, unit }, attempt);
+    turn.liveFrontier = frontier;
+    return { frontier: id, revision, actions, context, features, ...consultation };
+  };
+  return turn.ctx.step("select-action", body, reads);
+}
+
+export interface Choice {
+  /** Undefined when the selector named nothing in the catalogue. */
+  readonly selected?: Selected;
+  readonly decisionId?: string;
+  readonly served: Nomination;
+}
+
+export async function choose(turn: Turn, survey: Survey): Promise<Choice> {
+  const { ctx, journal, settings } = turn;
+  const { frontier, revision, actions, overruled } = survey;
+  const catalogue_id = ctx.uuid() as CatalogueId;
+  const entries = actions.map(({ name, status }) => ({ action: name, status }));
+  const turn_id = ctx.uuid() as TurnId;
+  journal.execute({ type: "ProjectCatalogue", catalogue_id, turn_id, frontier, case_revision: revision, entries });
+  turn.spend(overruled?.usage);
+  turn.spend(survey.served.usage);
+
+  let { served } = survey;
+  let decisionId: string | undefined;
+  const alternatives = actions.map(({ name }) => name);
+  const { action: nominated, policy } = served;
+  if (nominated !== undefined && alternatives.includes(nominated)) {
+    decisionId = ctx.nextId(settings.decision);
+    const context = survey.features ?? survey.context;
+    const options = { context, alternatives, policy, unit: settings.unit };
+    const action = await ctx.decide(settings.decision, () => nominated, options);
+    // An override or a fork put its own choice in the selector's place.
+    if (action !== nominated) served = { strategy: "Rule", action: String(action), latencyMs: 0 };
+  }
+
+  const overruledId = overruled && enter(turn, survey, catalogue_id, overruled);
+  const selectionId = enter(turn, survey, catalogue_id, served);
+  const entry = actions.find(({ name }) => name === served.action);
+  if (!selectionId || !entry) return { served };
+  if (overruledId)
+    journal.execute({ type: "OverruleSelection", selection_id: overruledId, replacement_id: selectionId });
+  return { served, decisionId, selected: { ...entry, selectionId, revision } };
+}
+
+/** Enters a nomination in the record with what it cost. Undefined when the record refuses it. */
+function enter(turn: Turn, survey: Survey, catalogue_id: CatalogueId, nomination: Nomination): SelectionId | undefined {
+  const { action, confidence, strategy, usage = NO_USAGE } = nomination;
+  if (action === undefined) return undefined;
+  const selection_id = turn.ctx.uuid() as SelectionId;
+  const shared = confidence === undefined ? { selection_id, strategy } : { selection_id, strategy, confidence };
+  const case_revision = survey.revision;
+  if (turn.journal.execute({ type: "SelectAction", ...shared, catalogue_id, action, case_revision }).error) {
+    return undefined;
+  }
+  turn.journal.execute({
+    type: "RecordSelection",
+    selection_record_id: turn.ctx.uuid() as SelectionRecordId,
+    ...shared,
+    candidate_count: survey.actions.length,
+    chosen_action: action,
+    ...(nomination.fellBackTo && { fell_back_to: nomination.fellBackTo }),
+    latency_ms: nomination.latencyMs,
+    input_tokens: usage.inputTokens,
+    output_tokens: usage.outputTokens,
+  });
+  return selection_id;
+}

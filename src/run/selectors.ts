@@ -1,0 +1,122 @@
+/** The strategies that need no model, and the hybrid that joins a fast one to a slow one. */
+
+import type { Policy } from "../learning/index.ts";
+import { InvalidInputError } from "../runtime/errors.ts";
+import type { Context, PolicyStamp } from "../runtime/events.ts";
+import { show } from "../runtime/limits.ts";
+import { choiceProblem } from "../runtime/propensity.ts";
+import type { Call } from "./call.ts";
+import { checkFraction, checkWhole } from "./limits.ts";
+import type { SelectionStrategy } from "./record/entities.ts";
+import type { Catalogue } from "./situation.ts";
+
+export interface Question {
+  readonly catalogue: Catalogue;
+  /** What the decision logs as its context. */
+  readonly features: Context;
+  readonly unit?: string;
+}
+
+export interface Answer {
+  /** Undefined when the selector named none. */
+  readonly action?: string;
+  readonly confidence?: number;
+  readonly policy?: PolicyStamp;
+  /** The lowest confidence among the actions that this draw could have given, where that is known. */
+  leastConfidence?(): number;
+}
+
+export interface SingleSelector {
+  readonly strategy: Exclude<SelectionStrategy, "Hybrid">;
+  select(question: Question, call: Call): Answer | Promise<Answer>;
+}
+
+export interface HybridOptions {
+  /** A `rule` or `fastTyped` selector. */
+  readonly fast: SingleSelector;
+  readonly fallback: SingleSelector;
+  /** The fast choice stands at this confidence or above. */
+  readonly threshold: number;
+  /** Milliseconds after which the fast selector has failed. Default 5,000. */
+  readonly fastTimeout?: number;
+}
+
+export interface HybridSelector extends Required<HybridOptions> {
+  readonly strategy: "Hybrid";
+}
+
+export type Selector = SingleSelector | HybridSelector;
+
+/** A bare name has confidence 1. With undefined the rule abstains. */
+export type RuleAnswer = string | { readonly action: string; readonly confidence: number } | undefined;
+
+/** Selects with a function. It logs no propensity, because nothing says that a function is not random. */
+export function rule(
+  choose: (catalogue: Catalogue, call: Call) => RuleAnswer | PromiseLike<RuleAnswer>,
+): SingleSelector {
+  if (typeof choose !== "function") throw new InvalidInputError(`rule needs a function, but got ${show(choose)}.`);
+  return {
+    strategy: "Rule",
+    async select({ catalogue }: Question, call: Call): Promise<Answer> {
+      const answer = await choose(catalogue, call);
+      if (answer === undefined) return {};
+      const { action, confidence } = typeof answer === "string" ? { action: answer, confidence: 1 } : (answer ?? {});
+      if (typeof action !== "string") {
+        throw new InvalidInputError(
+          `A rule must give a name, { action, confidence } or undefined, not ${show(answer)}.`,
+        );
+      }
+      checkFraction("A rule's confidence", confidence);
+      return { action, confidence };
+    },
+  };
+}
+
+export interface FastTypedOptions {
+  /** From 0 to 1. By default it is the probability with which the policy drew the action. */
+  readonly confidence?: (features: Context, action: string) => number;
+}
+
+/** Selects with a policy over the turn's features, and logs the odds that it drew with. */
+export function fastTyped(policy: Policy, options: FastTypedOptions = {}): SingleSelector {
+  if (typeof policy?.select !== "function") {
+    throw new InvalidInputError(`fastTyped needs a Policy, with id, version and select, but got ${show(policy)}.`);
+  }
+  return {
+    strategy: "FastTyped",
+    select({ catalogue, features, unit }: Question): Answer {
+      const names = catalogue.actions.map(({ name }) => name);
+      const choice = policy.select(features, names, { unit, random: Math.random });
+      const { action, probabilities } = choice;
+      const problem = choiceProblem(action, names, choice.propensity, probabilities);
+      if (problem)
+        throw new InvalidInputError(`Policy "${policy.id}" made a choice that cannot be logged: ${problem}.`);
+      const propensity = choice.propensity ?? probabilities?.[names.indexOf(action)];
+      const confidenceIn = (name: string, odds?: number): number | undefined =>
+        options.confidence ? options.confidence(features, name) : odds;
+      const confidence = confidenceIn(action, propensity);
+      if (confidence !== undefined) checkFraction("A policy's confidence", confidence);
+      return {
+        action,
+        confidence,
+        policy: { id: policy.id, version: policy.version, propensity, probabilities },
+        leastConfidence(): number {
+          if (propensity === 1) return confidence ?? 0;
+          const each = names.map((name, i) => (probabilities?.[i] === 0 ? 1 : confidenceIn(name, probabilities?.[i])));
+          return Math.min(...each.map((value) => value ?? 0));
+        },
+      };
+    },
+  };
+}
+
+/** Takes the fast choice when it is confident, and asks the fallback when it is not, abstains or fails. */
+export function hybrid({ fast, fallback, threshold, fastTimeout = 5_000 }: HybridOptions): HybridSelector {
+  for (const [role, selector] of Object.entries({ fast, fallback })) {
+    if (typeof selector?.select === "function") continue;
+    throw new InvalidInputError(`A hybrid's ${role} must come from rule, fastTyped or reasoningModel.`);
+  }
+  checkFraction("A hybrid's threshold", threshold);
+  checkWhole("A hybrid's fastTimeout", fastTimeout, 1, 2 ** 31 - 1);
+  return { strategy: "Hybrid", fast, fallback, threshold, fastTimeout };
+}
