@@ -1,0 +1,59 @@
+import { InvalidInputError, show } from "../../learning/index.ts";
+import type { Layout } from "./columns.ts";
+import type { LogFlags } from "./log-flags.ts";
+import { type RowFile, rowError } from "./rows.ts";
+import type { Survey } from "./survey.ts";
+
+const TOTAL = /^(?:grand |sub-?)?(?:totals?|sum|average):?$/i;
+
+/** The actions that every row could take, or undefined where each row lists its own. */
+export function actionSetOf(
+  file: RowFile,
+  survey: Survey,
+  layout: Layout,
+  flags: LogFlags,
+): readonly string[] | undefined {
+  const { actions: column, odds } = layout;
+  if (flags.actions) {
+    if (column && survey.sample.some((row) => Array.isArray(row[column.place]) || /^\[/.test(`${row[column.place]}`))) {
+      throw new InvalidInputError(
+        `${file.path} lists each row's actions in ${show(column.name)}. Leave out --actions.`,
+      );
+    }
+    const actions = flags.actions.map((action: string) => action.normalize());
+    const twice = actions.find((action: string, i: number) => actions.indexOf(action) !== i);
+    if (twice !== undefined) throw new InvalidInputError(`--actions has ${show(twice)} twice. List each action once.`);
+    return Object.freeze(actions);
+  }
+  if (column) return undefined;
+  if (odds?.kind === "list") {
+    throw new InvalidInputError(
+      `${file.path} does not say which action each entry of ${show(odds.column.name)} is for. Give their order with --actions.`,
+    );
+  }
+  if (odds && odds.kind !== "uniform") return Object.freeze([...odds.byAction.keys()]);
+  checkSpelling(file, survey.actions);
+  // Sorted, so that the order of the rows does not change the set.
+  return Object.freeze([...survey.actions.keys()].sort());
+}
+
+/** A slip of the keyboard or a row of totals would otherwise become one more action, and change every estimate. */
+function checkSpelling(file: RowFile, actions: ReadonlyMap<string, number>): void {
+  const spellings = new Map<string, string>();
+  for (const [action, row] of actions) {
+    if (TOTAL.test(action)) {
+      throw rowError(
+        file,
+        row,
+        `${show(action)} looks like a row of totals. Remove it, or list the actions with --actions.`,
+      );
+    }
+    const loose = action.normalize("NFKC").toLowerCase().replace(/\.0*$/, "");
+    const other = spellings.get(loose);
+    if (other !== undefined) {
+      const problem = `the action ${show(action)} is spelled ${show(other)} in ${file.noun} ${actions.get(other)}.`;
+      throw rowError(file, row, `${problem} Spell them alike, or list both with --actions.`);
+    }
+    spellings.set(loose, action);
+  }
+}

@@ -1,0 +1,82 @@
+import type { Context, Step, Trajectory } from "../../learning/index.ts";
+import { actionSetOf } from "./action-set.ts";
+import { cellReader, notationOf } from "./cell-reader.ts";
+import { nameCell, numberCell, timeCell } from "./cells.ts";
+import { choiceReader } from "./choices.ts";
+import type { Layout } from "./columns.ts";
+import { contextReader } from "./contexts.ts";
+import { checkExportFormat } from "./export-format.ts";
+import type { LogFlags } from "./log-flags.ts";
+import type { Row, RowFile } from "./rows.ts";
+import type { Survey } from "./survey.ts";
+
+export interface StepOptions extends LogFlags {
+  readonly missingReward?: number;
+  /** Nothing will look into a context, so none is built. That is a third of the work of reading. */
+  readonly ignoresContext?: boolean;
+}
+
+/** A trajectory of one step, until a later row of the same execution joins it. */
+export interface RowTrajectory extends Trajectory<unknown> {
+  readonly steps: Step<unknown>[];
+}
+
+const UNREAD: Context = Object.freeze({});
+
+export function rowReader(
+  file: RowFile,
+  survey: Survey,
+  layout: Layout,
+  options: StepOptions,
+): (row: Row, number: number) => RowTrajectory {
+  const { provenance } = layout;
+  const notation = notationOf(file, survey, layout, options);
+  const readChoice = choiceReader(layout, actionSetOf(file, survey, layout, options), notation);
+  const readReward = cellReader(layout.reward, (cell: unknown) => numberCell(cell, notation));
+  const readTime = cellReader(layout.time, (cell: unknown) =>
+    provenance && typeof cell === "number" ? cell : timeCell(cell),
+  );
+  const readUnit = cellReader(layout.unit, provenance ? exactText : unitCell);
+  const readName = cellReader(layout.decision, nameCell);
+  const unread = options.ignoresContext && !provenance && layout.context.length > 0;
+  const readContext = unread ? (): Context => UNREAD : contextReader(file, layout.context, notation);
+
+  function plain(row: Row, number: number): RowTrajectory {
+    const { actions, action, propensity, probabilities } = readChoice(row);
+    const decisionId = readName(row) ?? layout.action.name;
+    const reward = readReward(row) ?? options.missingReward;
+    const step = {
+      decisionId,
+      at: readTime(row),
+      context: readContext(row),
+      actions,
+      action,
+      propensity,
+      probabilities,
+      reward,
+    };
+    return { executionId: `${file.noun} ${number}`, unit: readUnit(row), steps: [step] };
+  }
+  if (!provenance) return plain;
+
+  return (row: Row, number: number): RowTrajectory => {
+    checkExportFormat(row[provenance.format.place]);
+    const { executionId, unit, steps } = plain(row, number);
+    const step = steps[0] as Step<unknown>;
+    const id = exactText(row[provenance.policyId.place]);
+    const policy = id === undefined ? undefined : { id, version: exactText(row[provenance.policyVersion.place]) ?? "" };
+    const decisionId = exactText(row[provenance.decisionId.place]) ?? step.decisionId;
+    steps[0] = { ...step, decisionId, name: step.decisionId, policy };
+    return { executionId: exactText(row[provenance.executionId.place]) ?? executionId, unit, steps };
+  };
+}
+
+function exactText(cell: unknown): string | undefined {
+  return String(cell ?? "") || undefined;
+}
+
+/** An evaluation keeps each unit. Copying it lets go of the chunk of the file that it was cut from. */
+function unitCell(cell: unknown): string | undefined {
+  const unit = nameCell(cell);
+  return unit && ` ${unit}`.slice(1);
+}

@@ -1,0 +1,61 @@
+import { LimitExceededError } from "../../index.ts";
+import { nameIn } from "./cells.ts";
+import { type Column, findColumn, requireColumn } from "./columns.ts";
+import type { LogFlags } from "./log-flags.ts";
+import { LOG_LIMITS, type Row, type RowFile, rowError } from "./rows.ts";
+
+const SAMPLE_ROWS = 200;
+
+/** What must be known of a file before its first row can become a step. */
+export interface Survey {
+  readonly columns: readonly string[];
+  /** The first rows. */
+  readonly sample: readonly Row[];
+  /** Each action that was taken, and the row where it first was. Empty where the actions are stated. */
+  readonly actions: ReadonlyMap<string, number>;
+  /** Whether it saw every row. */
+  readonly complete: boolean;
+}
+
+/** Reads at least `limit` rows, if there are that many. */
+export async function surveyRows(file: RowFile, flags: LogFlags, limit: number): Promise<Survey> {
+  const { path } = file;
+  const sample: Row[] = [];
+  const actions = new Map<string, number>();
+  let names: readonly string[] = [];
+  let taken: { action?: Column; decision?: Column } | undefined;
+  let seen = 0;
+
+  for await (const { columns, rows, firstRow } of file.pages()) {
+    if (seen >= limit) return { columns: names, sample, actions, complete: false };
+    if (columns.length !== names.length) names = [...columns];
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i];
+      if (!row) continue;
+      if (seen++ < SAMPLE_ROWS) sample.push(row);
+      taken ??= flags.actions || findColumn(path, names, "actions") ? {} : choiceColumns(path, names, flags);
+      if (!taken.action || !isChosen(row, taken.decision, flags)) continue;
+      const action = nameIn(row[taken.action.place]);
+      if (action === undefined || actions.has(action)) continue;
+      if (actions.set(action, firstRow + i).size > LOG_LIMITS.actions) throw tooManyActions(file, firstRow + i);
+    }
+  }
+  return { columns: names, sample, actions, complete: true };
+}
+
+function choiceColumns(path: string, names: readonly string[], flags: LogFlags): { action: Column; decision?: Column } {
+  return {
+    action: requireColumn(path, names, flags.action ?? "action", "action"),
+    decision: flags.decision && requireColumn(path, names, "decision", "decision"),
+  };
+}
+
+/** Whether `--decision` keeps this row. */
+export function isChosen(row: Row, decision: Column | undefined, flags: LogFlags): boolean {
+  return !flags.decision || !decision || flags.decision.includes(nameIn(row[decision.place]) ?? "");
+}
+
+function tooManyActions(file: RowFile, row: number): LimitExceededError {
+  const problem = `there are over ${LOG_LIMITS.actions} actions. Check --action, or list each row's own in a column "actions".`;
+  return new LimitExceededError(rowError(file, row, problem).message);
+}
