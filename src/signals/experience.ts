@@ -3,6 +3,8 @@
  * its data and holds none. A `Surface` is that tree compiled for one viewer, and is safe to send to them.
  */
 
+import type { View } from "./signal.ts";
+
 interface Titled {
   /** Unique in its tree, and the name under which signals report it. */
   readonly id: string;
@@ -45,6 +47,7 @@ export interface DataNode extends Titled {
 export interface TextNode extends Titled {
   readonly role: "text";
   readonly text: string;
+  readonly source?: undefined;
 }
 
 export interface ContainerNode<Child> extends Titled {
@@ -76,6 +79,6 @@ export type SurfaceNode = BoundNode | TextNode | PlaceholderNode | ContainerNode
 export interface Surface {
   readonly v: 1;
   /** What a `SignalCollector` reports on. */
-  readonly view: { readonly experienceId: string; readonly versionHash: string };
+  readonly view: View;
   readonly root: SurfaceNode;
 }
