@@ -26,6 +26,7 @@ export type {
   RewardCoverage,
   Skipped,
 } from "./report.ts";
+export { refuseUnknownOptions } from "./settings.ts";
 export { summarizeLog, summarizeTrajectories } from "./summarize.ts";
 export type { ActionSummary, DecisionSummary, FailingCheck, LogSummary, SummaryOptions, Traffic } from "./summary.ts";
 export type { TrajectoryStream } from "./trajectories.ts";

@@ -5,8 +5,11 @@ export type ByAction<Value> = Readonly<Record<string, Value>>;
 
 /** An action's name: itself if a string, otherwise its JSON with sorted keys. So 3 and a CSV's "3" are one action. */
 export function actionKey(action: unknown): string {
-  if (typeof action !== "object" || action === null) return String(action);
-  return JSON.stringify(action, (_, value: unknown) =>
+  return typeof action === "object" ? sortedJson(action) : String(action);
+}
+
+export function sortedJson(data: unknown): string {
+  return JSON.stringify(data, (_, value: unknown) =>
     typeof value === "object" && value !== null && !Array.isArray(value)
       ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
       : value,

@@ -7,8 +7,8 @@ import { type PortablePolicy, portable } from "./policy-file.ts";
 /** Every action alike: the policy to start with, since its log can speak for any other. */
 export function uniform<A = string>(identity?: Partial<Identity>): PortablePolicy<A> {
   return portable(
-    { ...identityOf(identity, "uniform"), model: { kind: "uniform" } },
-    contextFree((actions) => actions.map(() => 1 / actions.length)),
+    { ...identityOf("uniform", identity, "uniform"), model: { kind: "uniform" } },
+    { select: contextFree((actions) => actions.map(() => 1 / actions.length)) },
   );
 }
 
@@ -17,9 +17,9 @@ export function fixed(action: string, identity?: Partial<Identity>): PortablePol
 export function fixed<A extends Json>(action: A, identity?: Partial<Identity>): PortablePolicy<A>;
 export function fixed<A extends Json>(action: A, identity?: Partial<Identity>): PortablePolicy<A> {
   if (action === undefined) throw new InvalidInputError("fixed() needs the action to take.");
-  const named = identityOf(identity, `always:${actionKey(action)}`);
+  const named = identityOf("fixed", identity, `always:${actionKey(action)}`);
   return portable(
     { ...named, model: { kind: "fixed", action: structuredClone(action) } },
-    contextFree((actions) => certain(placeOf(named.id, action, actions), actions.length)),
+    { select: contextFree((actions) => certain(placeOf(named.id, action, actions), actions.length)) },
   );
 }

@@ -25,7 +25,6 @@ export function randomPoint(draw: Draw | undefined): number {
 /** A `select` that ignores the context, and so can share one frozen array between calls. */
 export function contextFree<A>(
   distribution: (actions: readonly A[]) => number[],
-  point: (draw: Draw | undefined) => number = randomPoint,
 ): (context: unknown, actions: readonly A[], draw?: Draw) => ExactChoice<A> {
   const cached = perActionSet((actions: readonly A[]) => {
     const probabilities = distribution(actions);
@@ -34,7 +33,7 @@ export function contextFree<A>(
   });
   return (_context, actions, draw) => {
     const { probabilities, shared } = cached(actions);
-    const { action, propensity } = choiceAt(point(draw), actions, probabilities);
+    const { action, propensity } = choiceAt(randomPoint(draw), actions, probabilities);
     return { action, propensity, probabilities: shared };
   };
 }

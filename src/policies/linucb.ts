@@ -1,4 +1,11 @@
-import { type Context, checkNumber, InvalidInputError, type Policy, show } from "../learning/index.ts";
+import {
+  type Context,
+  checkNumber,
+  InvalidInputError,
+  type Policy,
+  refuseUnknownOptions,
+  show,
+} from "../learning/index.ts";
 import { actionKey } from "./actions.ts";
 import { contextual, exploring, greedy } from "./distribution.ts";
 import { checkFinite, checkPositive, checkShare, type Identity, identityOf } from "./options.ts";
@@ -37,7 +44,8 @@ export class LinUcb<A = string> {
   #dimension: number | undefined;
 
   constructor(options: LinUcbOptions) {
-    const { features, alpha = 1, ridge = 1 } = options ?? {};
+    const { features, alpha = 1, ridge = 1, ...unknown } = options ?? {};
+    refuseUnknownOptions("LinUcb", unknown);
     if (typeof features !== "function") {
       throw new InvalidInputError("LinUcb needs features, a function from a context to a list of numbers.");
     }
@@ -70,8 +78,8 @@ export class LinUcb<A = string> {
 
   /** What has been learned so far, as a policy that later updates leave unchanged. */
   snapshot(options: SnapshotOptions & { readonly version: string }): Policy<A> {
-    const identity = identityOf(options);
-    const { epsilon = 0, trainedUntil } = options;
+    const { epsilon = 0, trainedUntil, ...rest } = options ?? {};
+    const identity = identityOf("snapshot", rest);
     checkShare("epsilon", epsilon);
     const arms = structuredClone(this.#arms);
     const select = contextual<A>((context, actions) => {

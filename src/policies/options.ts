@@ -1,4 +1,4 @@
-import { checkName, InvalidInputError, show } from "../learning/index.ts";
+import { checkName, InvalidInputError, refuseUnknownOptions, show } from "../learning/index.ts";
 
 export interface Identity {
   readonly id: string;
@@ -6,8 +6,10 @@ export interface Identity {
   readonly version?: string;
 }
 
-export function identityOf(options: Partial<Identity> | undefined, defaultId?: string): Required<Identity> {
-  const { id = defaultId, version = "1" } = options ?? {};
+/** Takes what is left of a policy's options once its own are taken out, and refuses anything but an identity. */
+export function identityOf(call: string, rest: Partial<Identity> | undefined, defaultId?: string): Required<Identity> {
+  const { id = defaultId, version = "1", ...unknown } = rest ?? {};
+  refuseUnknownOptions(call, unknown);
   checkName("A policy's id", id);
   checkName("A policy's version", version);
   return { id, version };

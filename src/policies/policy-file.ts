@@ -1,16 +1,20 @@
 /** A policy as data. These shapes are a stored format. */
 
-import type { Json, Policy } from "../learning/index.ts";
+import { type Json, LoomError, type Policy } from "../learning/index.ts";
+import type { LinearModel } from "./linear/model.ts";
+import type { TrainingRows } from "./training/training-rows.ts";
 
 export const POLICY_FORMAT = 1;
-
-export type Model = { readonly kind: "uniform" } | { readonly kind: "fixed"; readonly action: Json };
 
 export interface PolicyFile {
   readonly loomPolicy: typeof POLICY_FORMAT;
   readonly id: string;
+  /** For a trained policy, a hash of `id`, `trainedUntil` and `model`. */
   readonly version: string;
-  readonly model: Model;
+  readonly trainedUntil?: number;
+  readonly model: { readonly kind: "uniform" } | { readonly kind: "fixed"; readonly action: Json } | LinearModel;
+  /** In place of `trainedUntil`, when the log had no times. */
+  readonly trainingRows?: TrainingRows;
 }
 
 /** A policy that can be written to a file or pinned, because data describes all of it. */
@@ -18,7 +22,27 @@ export interface PortablePolicy<A = string> extends Policy<A> {
   toJSON(): PolicyFile;
 }
 
-export function portable<A>(file: Omit<PolicyFile, "loomPolicy">, select: Policy<A>["select"]): PortablePolicy<A> {
+/** A policy file cannot be read or written, is malformed, or comes from a newer release. */
+export class PolicyFileError extends LoomError {
+  constructor(message: string, options?: ErrorOptions) {
+    super("POLICY_FILE", message, options);
+  }
+}
+
+/** Takes `file` as its own. */
+export function portable<A>(
+  file: Omit<PolicyFile, "loomPolicy">,
+  behaviour: Pick<Policy<A>, "select" | "trainedOn">,
+): PortablePolicy<A> {
+  const { id, version, trainedUntil } = file;
   const toJSON = (): PolicyFile => structuredClone({ loomPolicy: POLICY_FORMAT, ...file });
-  return Object.freeze({ id: file.id, version: file.version, select, toJSON });
+  return Object.freeze({ id, version, trainedUntil, ...behaviour, toJSON });
+}
+
+export function fileOf(policy: Pick<Policy, "id" | "version">): PolicyFile {
+  const file = (policy as Partial<PortablePolicy>)?.toJSON?.();
+  if (file?.loomPolicy === POLICY_FORMAT && file.id === policy.id && file.version === policy.version) return file;
+  throw new PolicyFileError(
+    `Policy "${policy?.id}" is code, and only data can be saved or pinned. Use a policy from trainPolicy, fixed or uniform, or deploy this one.`,
+  );
 }

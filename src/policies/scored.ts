@@ -37,8 +37,8 @@ export interface SoftmaxOptions<A> extends Identity {
 export function epsilonGreedyPolicy(options: EpsilonGreedyOptions<string>): Policy<string>;
 export function epsilonGreedyPolicy<A>(options: EpsilonGreedyOptions<A>): Policy<A>;
 export function epsilonGreedyPolicy<A>(options: EpsilonGreedyOptions<A>): Policy<A> {
-  const identity = identityOf(options);
-  const { epsilon, scores, greedy: best } = options;
+  const { epsilon, scores, greedy: best, ...rest } = options ?? {};
+  const identity = identityOf("epsilonGreedyPolicy", rest);
   checkShare("epsilon", epsilon);
   if ((scores === undefined) === (best === undefined)) {
     throw new InvalidInputError(`Policy "${identity.id}" needs either greedy or scores, and not both.`);
@@ -56,8 +56,8 @@ export function epsilonGreedyPolicy<A>(options: EpsilonGreedyOptions<A>): Policy
 
 /** Odds in proportion to `exp(score / temperature)`. */
 export function softmax<A = string>(options: SoftmaxOptions<A>): Policy<A> {
-  const identity = identityOf(options);
-  const { scores, temperature = 1 } = options;
+  const { scores, temperature = 1, ...rest } = options ?? {};
+  const identity = identityOf("softmax", rest);
   checkPositive("temperature", temperature);
   return scoredPolicy(identity, scores, (values) => {
     const best = greatest(values);

@@ -25,10 +25,11 @@ export function bucketOf(salt: string, unit: string): number {
  * await decideWithPolicy(ctx, "layout", stableBucketPolicy({ id: "home" }), {}, ["flat", "tabs"], { unit: userId });
  */
 export function stableBucketPolicy<A = string>(options: StableBucketOptions): Policy<A> {
-  const identity = identityOf(options);
+  const { weights: given, ...rest } = options ?? {};
+  const identity = identityOf("stableBucketPolicy", rest);
   const weights =
-    options.weights &&
-    actionTable("weights", options.weights, (what, weight) => {
+    given &&
+    actionTable("weights", given, (what, weight) => {
       checkNumber(what, weight);
       return weight;
     });

@@ -19,10 +19,10 @@ export interface Ucb1Options extends Identity {
 
 /** The action with the highest upper confidence bound. Its propensity is 1, so its log can evaluate no other policy. */
 export function ucb1<A = string>(options: Ucb1Options): Policy<A> {
-  const identity = identityOf(options);
-  const { exploration = Math.SQRT2 } = options;
+  const { exploration = Math.SQRT2, tallies: given = {}, ...rest } = options ?? {};
+  const identity = identityOf("ucb1", rest);
   checkNumber("exploration", exploration);
-  const tallies = actionTable("tallies", options.tallies ?? {}, (what, tally): ActionTally => {
+  const tallies = actionTable("tallies", given, (what, tally): ActionTally => {
     checkNumber(`${what}.count`, tally?.count);
     if (tally.count > 0) checkFinite(`${what}.mean`, tally.mean);
     return { ...tally };

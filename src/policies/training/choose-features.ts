@@ -1,0 +1,105 @@
+import type { Context } from "../../learning/index.ts";
+import type { FieldEncoding, Scale } from "../linear/encoder.ts";
+import { categoryOf, fieldReader } from "../linear/fields.ts";
+
+/** A value seen less often, such as an id or free text, could only be memorised. */
+const MIN_OCCURRENCES = 3;
+/** Whole numbers that take this few values may be codes, so each is a category too. */
+const MAX_CODES = 24;
+/** Keeps squares finite. */
+const MAX_MAGNITUDE = 1e150;
+
+interface Observed {
+  readonly numbers: number[];
+  readonly counts: Map<string, number>;
+}
+
+/** A field's number, or one of its categories, and how many rows it tells apart from the rest. */
+interface Candidate {
+  readonly path: string;
+  readonly support: number;
+  readonly number?: Pick<FieldEncoding, "scale" | "optional">;
+  readonly value?: string;
+}
+
+export interface Features {
+  readonly fields: FieldEncoding[];
+  /** Paths that gave no feature: constant, never repeated, or too rare for the room there was. */
+  readonly ignored: string[];
+}
+
+/** The best supported features of some contexts, `maxFeatures` at most with the constant. It never sees a reward. */
+export function chooseFeatures(contexts: Iterable<Context>, maxFeatures: number): Features {
+  const observed = new Map<string, Observed>();
+  const read = fieldReader<Observed>(
+    (path) => observed.get(path) ?? observed.set(path, { numbers: [], counts: new Map() }).get(path),
+    ({ numbers, counts }, value) => {
+      if (typeof value === "number") numbers.push(Math.min(Math.max(value, -MAX_MAGNITUDE), MAX_MAGNITUDE));
+      else count(counts, categoryOf(value));
+    },
+  );
+  let rows = 0;
+  for (const context of contexts) {
+    read(context);
+    rows++;
+  }
+
+  const present = [...observed].filter(([, { numbers, counts }]) => numbers.length + counts.size > 0);
+  const candidates = present
+    .flatMap(([path, field]) => candidatesOf(path, field, rows))
+    .sort((a, b) => b.support - a.support);
+  const chosen = new Map<string, FieldEncoding>();
+  let room = maxFeatures - 1;
+  for (const { path, number, value } of candidates) {
+    const cost = number?.optional ? 2 : 1;
+    if (cost > room) continue;
+    room -= cost;
+    const field = chosen.get(path) ?? { path };
+    chosen.set(
+      path,
+      value === undefined ? { ...field, ...number } : { ...field, values: [...(field.values ?? []), value] },
+    );
+  }
+  const paths = present.map(([path]) => path);
+  return {
+    fields: paths.flatMap((path) => chosen.get(path) ?? []),
+    ignored: paths.filter((path) => !chosen.has(path)),
+  };
+}
+
+function candidatesOf(path: string, { numbers, counts }: Observed, rows: number): Candidate[] {
+  const candidates: Candidate[] = [];
+  const scale = numbers.length >= MIN_OCCURRENCES ? scaleOf(numbers) : undefined;
+  if (scale) {
+    candidates.push({
+      path,
+      support: numbers.length,
+      number: numbers.length < rows ? { scale, optional: true } : { scale },
+    });
+  }
+  const codes = numbers.every(Number.isInteger) ? new Set(numbers).size : Number.POSITIVE_INFINITY;
+  // A scale already tells two values apart.
+  if (!scale || (codes > 2 && codes <= MAX_CODES)) for (const number of numbers) count(counts, categoryOf(number));
+  for (const [value, support] of counts) {
+    if (support >= MIN_OCCURRENCES && support !== rows) candidates.push({ path, support, value });
+  }
+  return candidates;
+}
+
+/** Values are clamped a little beyond the usual ones, so that one outlier neither flattens the rest nor decides alone. */
+function scaleOf(numbers: readonly number[]): Scale | undefined {
+  const sorted = Float64Array.from(numbers).sort();
+  const trimmed = (skip: number): [number, number] => [sorted[skip] as number, sorted.at(-1 - skip) as number];
+  let [low, high] = trimmed(Math.floor(sorted.length / 100));
+  if (low === high) [low, high] = trimmed(0);
+  const min = low - (high - low);
+  const max = high + (high - low);
+  const clamped = sorted.map((value) => Math.min(Math.max(value, min), max));
+  const mean = clamped.reduce((sum, value) => sum + value) / clamped.length;
+  const deviation = Math.sqrt(clamped.reduce((sum, value) => sum + (value - mean) ** 2, 0) / clamped.length);
+  return low < high && deviation > 0 ? { mean, deviation, min, max } : undefined;
+}
+
+function count(counts: Map<string, number>, value: string): void {
+  counts.set(value, (counts.get(value) ?? 0) + 1);
+}
