@@ -12,8 +12,7 @@ import {
 
 /** `problem` names a path and a rule. It never quotes the input, so it is safe to log. */
 export type BatchValidation =
-  | { readonly ok: true; readonly batch: SignalBatch }
-  | { readonly ok: false; readonly problem: string };
+  { readonly ok: true; readonly batch: SignalBatch } | { readonly ok: false; readonly problem: string };
 
 type Fields = Readonly<Record<string, unknown>>;
 

@@ -1,0 +1,56 @@
+/** Finds the assignments that are old enough to settle, without going back over those that earlier calls finished. */
+
+import type { EventStore } from "../../log/store.ts";
+import type { ExecutionSummary, Loom } from "../../runtime/api.ts";
+import { checkNumber } from "../../runtime/limits.ts";
+import type { DecisionRef } from "../decision-links.ts";
+import { fromRecord, toRecord } from "../records.ts";
+import type { Settlement } from "../settlement.ts";
+import { flowName } from "./definition.ts";
+
+/** Executions are listed in the order of their commits, which can stray this far from the order of their times. */
+const DISORDER_MS = 5 * 60_000;
+const PAGE = 1000;
+
+export async function settleDue(
+  loom: Loom,
+  name: string,
+  olderThan: number,
+  settle: (decisions: AsyncIterable<DecisionRef>) => Promise<Settlement>,
+): Promise<Settlement> {
+  checkNumber("olderThan", olderThan);
+  const { store } = loom;
+  const stream = `experiment-settled/${name}`;
+  const { tip, until } = await readProgress(store, stream);
+  const cutoff = store.now() - olderThan;
+
+  async function* due(): AsyncGenerator<DecisionRef> {
+    for await (const { id, status, startedAt } of assignmentsSince(loom, name, until - DISORDER_MS)) {
+      // One that failed was served no variant.
+      if (startedAt <= cutoff && status !== "failed" && status !== "cancelled")
+        yield { executionId: id, decisionId: name };
+    }
+  }
+  const settlement = await settle(due());
+  if (cutoff > until && settlement.deferred.length + settlement.refused.length === 0) {
+    // A conflict means that another settler has just recorded its own progress, which is as good.
+    await store.append({ stream, expectedTip: tip, events: [toRecord("settled", store.now(), { until: cutoff })] });
+  }
+  return settlement;
+}
+
+async function readProgress(store: EventStore, stream: string): Promise<{ tip: number; until: number }> {
+  const { tip } = await store.read(stream, { limit: 0 });
+  const [last] = tip === 0 ? [] : (await store.read(stream, { after: tip - 1, limit: 1 })).events;
+  return { tip, until: last ? fromRecord<{ until: number }>(last).until : -Infinity };
+}
+
+async function* assignmentsSince(loom: Loom, name: string, since: number): AsyncGenerator<ExecutionSummary> {
+  for (let after: string | undefined; ; ) {
+    const page = await loom.list({ flow: flowName(name), after, limit: PAGE, system: true });
+    const recent = page.filter(({ startedAt }) => startedAt >= since);
+    yield* recent;
+    if (page.length < PAGE || recent.length === 0) return;
+    after = page.at(-1)?.id;
+  }
+}
