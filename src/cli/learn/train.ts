@@ -1,0 +1,38 @@
+import { parse } from "node:path";
+import { InvalidInputError } from "../../learning/index.ts";
+import { trainPolicy, writePolicyFile } from "../../policies/index.ts";
+import { formatCount, print, printJson } from "../output.ts";
+import type { SourceFlags } from "./flags.ts";
+import { type Log, withLog } from "./source.ts";
+
+export interface TrainFlags extends SourceFlags {
+  readonly out: string;
+  readonly algorithm?: "linucb" | "thompson";
+  readonly id?: string;
+  readonly holdOut?: number;
+  readonly optimism?: number;
+  readonly epsilon?: number;
+  readonly maxFeatures?: number;
+}
+
+export async function train(flags: TrainFlags): Promise<void> {
+  const { out, id = parse(out).name, algorithm, holdOut, optimism: alpha, epsilon, maxFeatures } = flags;
+  if (!/\.json$/i.test(out))
+    throw new InvalidInputError(`--out ${out} must end in .json, by which --policy knows a policy file.`);
+  const options = { id, algorithm, holdOut, alpha, epsilon, maxFeatures };
+  const { policy, ...counts } = await withLog(flags, {}, (log: Log) => trainPolicy(() => log, options));
+  await writePolicyFile(out, policy);
+
+  const { version, trainedUntil } = policy;
+  if (flags.json) return printJson({ out, policy: { id, version, trainedUntil }, ...counts });
+  const { trained, heldOut, unrewarded, actions, features, ignoredFields } = counts;
+  print(
+    `Wrote ${out}: policy ${id}, version ${version}, with ${formatCount(actions)} actions and ${formatCount(features)} features.`,
+    `Trained on ${formatCount(trained)} steps, and held out the later ${formatCount(heldOut)}.`,
+  );
+  if (unrewarded > 0) print(`Skipped ${formatCount(unrewarded)} steps that have no reward.`);
+  if (ignoredFields.length > 0) print(`Context fields left out: ${ignoredFields.join(", ")}.`);
+  print(
+    `Next, run loom learn eval --policy ${out} on the same log. It scores only steps that did not train the policy.`,
+  );
+}
