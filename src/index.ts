@@ -32,6 +32,7 @@ export type {
   LoomOptions,
   PinEntry,
   PinOptions,
+  ReplayVerdict,
   SignalOptions,
   StartOptions,
 } from "./runtime/api.ts";
@@ -81,3 +82,4 @@ export type {
 } from "./runtime/flow.ts";
 export { defineFlow } from "./runtime/flow.ts";
 export { LIMITS } from "./runtime/limits.ts";
+export { createLoom } from "./runtime/loom.ts";

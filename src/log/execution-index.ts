@@ -108,10 +108,20 @@ export interface ExecutionIndex {
   withMail(worker: string): Promise<string[]>;
   /** Takes ownerless executions that are due or have mail, and returns their streams. */
   claim(request: ClaimRequest): Promise<string[]>;
-  /** Extends the worker's lease, and frees the executions of workers whose lease has run out. */
+  /**
+   * Extends the worker's lease, and frees the executions of workers whose lease has run out. Those that
+   * lost an owner before come due at scattered times, which parts one that kills workers from bystanders.
+   */
   renew(worker: string, leaseMs: number): Promise<void>;
   /** Frees these executions of the worker's at once. Without `streams`, frees all and ends its lease. */
   release(worker: string, streams?: readonly string[]): Promise<void>;
   /** Calls back when there may be new work or mail. A hint only: polling finds it too. */
   watch(listener: () => void): () => void;
+}
+
+/** Whether an append leaves something for a worker to pick up. */
+export function makesWork({ execution }: Append): boolean {
+  if (!execution) return false;
+  const { state, effects } = execution;
+  return state?.status === "queued" || Boolean(effects?.spawn?.length || effects?.send?.length);
 }

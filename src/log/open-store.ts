@@ -9,9 +9,12 @@ export interface PostgresPool {
 
 export type StoreLocation = string | PostgresPool;
 
+/** `"create"` makes the store if it is missing. `"write"` and `"read"` need it to exist. */
+export type OpenMode = "create" | "write" | "read";
+
 export interface OpenOptions {
-  /** `"create"`, the default, makes the store if it is missing. `"write"` and `"read"` need it to exist. */
-  readonly mode?: "create" | "write" | "read";
+  /** Default `"create"`. */
+  readonly mode?: OpenMode;
   /** The Postgres schema that holds Loom's tables. Default "loom". */
   readonly schema?: string;
 }

@@ -7,9 +7,6 @@
 
 import type { ExecutionChange, ExecutionIndex, ExecutionRow } from "./execution-index.ts";
 
-/** The layout of tables and events. A store with a higher number is refused. */
-export const FORMAT_VERSION = 1;
-
 export interface NewEvent {
   readonly type: string;
   /** Milliseconds since the epoch, a whole number. */

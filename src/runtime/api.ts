@@ -94,6 +94,8 @@ export interface PinOptions extends Caller {
   readonly expectedRevision?: number;
 }
 
+export type ReplayVerdict = { readonly ok: true } | { readonly ok: false; readonly reason: string };
+
 export interface Loom {
   readonly store: EventStore;
 
@@ -126,6 +128,9 @@ export interface Loom {
   rollback(name: string, options?: PinOptions): Promise<PinEntry>;
   /** The history of one name, or of all, oldest first. */
   pins<Manifest extends object = object>(name?: string, caller?: Caller): Promise<PinEntry<Manifest>[]>;
+
+  /** Checks this process's code against an execution's history. It runs no effect and writes nothing. */
+  replay(id: string, caller?: Caller): Promise<ReplayVerdict>;
 
   /** Makes one more flow known to this worker, as if it had been in `flows`. */
   register(flow: AnyFlow): void;

@@ -40,12 +40,12 @@ export interface EventFields {
   /** What stands before this event was copied from the execution `from`. */
   "execution.forked": { from: string; seed: string };
   "execution.completed": { result?: unknown };
-  /** `failure` is the id of the call whose error ended the flow. */
-  "execution.failed": { error?: unknown; failure?: string };
+  /** `undo` names the call whose error ended the flow, and then the calls made because of that error. */
+  "execution.failed": { error?: unknown; undo?: readonly string[] };
   "execution.cancelled": { by?: Principal };
   "execution.halted": { reason: string };
-  /** The call `failure` is to run again. A decision is never recorded twice. */
-  "execution.retried": { failure?: string };
+  /** The calls in `undo` may run again, and a later record under one of their ids replaces the earlier. */
+  "execution.retried": { undo?: readonly string[] };
   "execution.compacted": Record<never, never>;
   "decision.recorded": {
     id: string;

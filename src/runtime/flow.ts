@@ -1,6 +1,6 @@
 import { InvalidInputError } from "../log/errors.ts";
 import type { Context, PolicyStamp, Principal } from "./events.ts";
-import { checkName } from "./limits.ts";
+import { checkName, show } from "./limits.ts";
 
 export interface StepAttempt {
   /** Aborts on a timeout, a cancellation, a shutdown, or when the flow ends without this step. */
@@ -148,4 +148,9 @@ export function defineFlow<Input = void, Result = unknown>(
     throw new InvalidInputError(`Flow "${name}" needs a function: defineFlow(name, body, { version }).`);
   }
   return Object.freeze({ name, version, body });
+}
+
+export function checkFlow(flow: AnyFlow): void {
+  if (typeof flow?.body !== "function")
+    throw new InvalidInputError(`${show(flow)} is no flow. Make one with defineFlow.`);
 }

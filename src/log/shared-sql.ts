@@ -1,0 +1,59 @@
+/** The SQL that reads the same in both dialects. */
+
+import type { ExecutionRow, RowFilter } from "./execution-index.ts";
+import type { StoredEvent, StreamSlice } from "./store.ts";
+
+/** A row of `streams`. All but an execution's have no flow. */
+export type StreamRow = ExecutionRow | (Pick<ExecutionRow, "n" | "stream" | "tip"> & { readonly flow: null });
+
+export const ROW_COLUMNS = `n, name AS stream, tip, flow, version, principal, parent, status, owner,
+  wake_at AS "wakeAt", epoch, crashes, started_at AS "startedAt", updated_at AS "updatedAt"`;
+
+/** Most executions only ever run and complete, and are spared the index on status. */
+const UNUSUAL = "status <> 'running' AND status <> 'completed'";
+
+export function indexStatements(streams: string, inbox: string): string {
+  return `
+    CREATE INDEX streams_owned ON ${streams} (owner) WHERE owner IS NOT NULL;
+    CREATE INDEX streams_due ON ${streams} (wake_at) WHERE wake_at IS NOT NULL;
+    CREATE INDEX streams_status ON ${streams} (status, n) WHERE ${UNUSUAL};
+    CREATE INDEX streams_children ON ${streams} (parent) WHERE parent IS NOT NULL;
+    CREATE INDEX inbox_due ON ${inbox} (n) WHERE due;`;
+}
+
+/** Mail for an execution that cannot take it stays, for a retry, but is no longer looked at. */
+export function shelveMailStatement(streams: string, inbox: string): string {
+  return `UPDATE ${inbox} AS i SET due = false WHERE due
+    AND (SELECT status FROM ${streams} s WHERE s.n = i.n) NOT IN ('queued', 'running', 'waiting')`;
+}
+
+export interface Binder {
+  /** The placeholder for a value. */
+  value(value: string | number): string;
+  /** What follows a column to test it against a list. */
+  among(values: readonly string[]): string;
+}
+
+export function listQuery(streams: string, filter: RowFilter, bind: Binder): string {
+  const { statuses } = filter;
+  const only = (test: (status: string) => boolean): boolean => statuses?.every(test) === true;
+  const conditions = [
+    "flow IS NOT NULL",
+    filter.streams && `name ${bind.among(filter.streams)}`,
+    filter.flow !== undefined && `flow = ${bind.value(filter.flow)}`,
+    statuses && `status IN (${statuses.map(bind.value).join(", ") || "NULL"})`,
+    // These two follow from the statuses, and let the planner use a partial index.
+    only((status) => status !== "running" && status !== "completed") && UNUSUAL,
+    only((status) => status === "running") && `n IN (SELECT n FROM ${streams} WHERE owner IS NOT NULL)`,
+    filter.parent !== undefined && `parent = ${bind.value(filter.parent)}`,
+    filter.owner !== undefined && `owner = ${bind.value(filter.owner)}`,
+    filter.updatedBefore !== undefined && `updated_at < ${bind.value(Math.ceil(filter.updatedBefore))}`,
+    filter.before !== undefined && `n < ${bind.value(filter.before)}`,
+  ];
+  return `SELECT ${ROW_COLUMNS} FROM ${streams} WHERE ${conditions.filter(Boolean).join(" AND ")}
+    ORDER BY n DESC LIMIT ${bind.value(filter.limit)}`;
+}
+
+export function toSlice(row: StreamRow | undefined, events: StoredEvent[]): StreamSlice {
+  return { tip: row?.tip ?? 0, events, execution: row?.flow == null ? undefined : row };
+}

@@ -1,0 +1,52 @@
+import type { ExecutionRow } from "../../log/execution-index.ts";
+import type { EventStore, NewEvent } from "../../log/store.ts";
+import { decode } from "../codec.ts";
+import { ExecutionStateError } from "../errors.ts";
+import { FINISHED } from "../lifecycle.ts";
+import { checkNumber } from "../limits.ts";
+import { newEvent } from "../streams.ts";
+
+const PAGE = 200;
+
+function isCompacted(events: readonly NewEvent[]): boolean {
+  return events.some((event) => event.type === "execution.compacted");
+}
+
+export function checkNotCompacted(id: string, events: readonly NewEvent[], what: string): void {
+  if (!isCompacted(events)) return;
+  throw new ExecutionStateError(
+    `Execution "${id}" cannot be ${what}, because compaction dropped its step values. Start a new one.`,
+  );
+}
+
+async function compactOne(store: EventStore, { stream }: ExecutionRow): Promise<boolean> {
+  for (;;) {
+    const { execution: row, events } = await store.read(stream, { types: ["step.completed", "execution.compacted"] });
+    if (!row || !FINISHED.includes(row.status) || events.length === 0 || isCompacted(events)) return false;
+    const shrink = events.map(({ seq, data }) => ({
+      seq,
+      data: JSON.stringify({ id: decode<{ id: string }>(data).id }),
+    }));
+    const execution = { epoch: row.epoch, effects: { shrink } };
+    const marker = [newEvent("execution.compacted", store.now(), {})];
+    if ((await store.append({ stream, expectedTip: row.tip, events: marker, execution })) === "appended") return true;
+  }
+}
+
+export async function compact(store: EventStore, olderThan: number): Promise<{ compacted: number }> {
+  checkNumber("olderThan, in milliseconds,", olderThan);
+  const updatedBefore = store.now() - olderThan + 1;
+  let compacted = 0;
+  let before: number | undefined;
+  do {
+    const rows: ExecutionRow[] = await store.executions.list({
+      statuses: FINISHED,
+      updatedBefore,
+      before,
+      limit: PAGE,
+    });
+    for (const done of await Promise.all(rows.map((row) => compactOne(store, row)))) compacted += Number(done);
+    before = rows[PAGE - 1]?.n;
+  } while (before !== undefined);
+  return { compacted };
+}

@@ -1,0 +1,35 @@
+import { EXECUTION_STATUSES, type ExecutionRow } from "../../log/execution-index.ts";
+import { identify } from "../access.ts";
+import type { ExecutionSummary, ListFilter } from "../api.ts";
+import { InvalidInputError } from "../errors.ts";
+import { checkName, checkNumber, show } from "../limits.ts";
+import { streamOf, summarize } from "../streams.ts";
+import { NO_EVENTS, openExecution, type Runtime } from "./runtime.ts";
+
+export async function list(runtime: Runtime, filter: ListFilter = {}): Promise<ExecutionSummary[]> {
+  const { store, access } = runtime;
+  const { flow, status, parentId, after, limit = 100 } = filter;
+  const principal = identify(access, filter);
+  const statuses = status === undefined ? undefined : [status].flat();
+  if (statuses?.some((each) => !EXECUTION_STATUSES.includes(each))) {
+    throw new InvalidInputError(`There is no status ${show(status)}. Use ${EXECUTION_STATUSES.join(", ")}.`);
+  }
+  checkNumber("limit", limit, 1);
+  if (flow !== undefined) checkName("A flow's name", flow);
+  if (parentId !== undefined) checkName("parentId", parentId);
+  const query = {
+    flow,
+    statuses,
+    parent: parentId && streamOf(parentId),
+    limit: Math.max(Math.floor(limit), principal ? 1000 : 1),
+  };
+  let before = after === undefined ? undefined : (await openExecution(runtime, after, "read", filter, NO_EVENTS)).row.n;
+  const found: ExecutionSummary[] = [];
+  do {
+    const rows: ExecutionRow[] = await store.executions.list({ ...query, before });
+    for (const summary of rows.map(summarize))
+      if (!principal || access.allows("read", principal, summary)) found.push(summary);
+    before = rows[query.limit - 1]?.n;
+  } while (before !== undefined && found.length < limit);
+  return found.slice(0, limit);
+}

@@ -1,0 +1,30 @@
+import { InvalidInputError } from "./errors.ts";
+import { type AnyFlow, checkFlow } from "./flow.ts";
+
+/** The flows that a process knows, by name and version. */
+export class FlowRegistry {
+  readonly all: AnyFlow[] = [];
+
+  add(flow: AnyFlow): void {
+    checkFlow(flow);
+    const known = this.find(flow.name, flow.version);
+    if (!known) this.all.push(flow);
+    else if (known !== flow) {
+      throw new InvalidInputError(
+        `Two flows are named "${flow.name}", version ${flow.version}. Give one another name or version.`,
+      );
+    }
+  }
+
+  find(name: string, version: string): AnyFlow | undefined {
+    return this.all.find((flow) => flow.name === name && flow.version === version);
+  }
+
+  require(name: string, version: string): AnyFlow {
+    const flow = this.find(name, version);
+    if (flow) return flow;
+    throw new InvalidInputError(
+      `Flow "${name}", version ${version}, is not known here. Add it to createLoom({ flows }).`,
+    );
+  }
+}

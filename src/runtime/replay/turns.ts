@@ -1,0 +1,34 @@
+/**
+ * Flow code runs in turns. A turn hands a flow one result and lasts until no promise callback is left
+ * to run. What the flow does next then depends on the order of results alone, which the log keeps.
+ */
+
+export interface TurnTaker {
+  /** Ends the last turn, and may begin another. True if it did, and so must be called again. */
+  turn(): boolean;
+  /** For this module's use. */
+  awaitingTurn: boolean;
+}
+
+const resolved = Promise.resolve();
+let waiting: TurnTaker[] = [];
+
+/** A tick that a promise callback asks for runs once all such callbacks have. */
+function afterPromiseCallbacks(): void {
+  process.nextTick(takeTurns);
+}
+
+function takeTurns(): void {
+  const takers = waiting;
+  waiting = [];
+  for (const taker of takers) {
+    taker.awaitingTurn = false;
+    if (taker.turn()) requestTurn(taker);
+  }
+}
+
+export function requestTurn(taker: TurnTaker): void {
+  if (taker.awaitingTurn) return;
+  taker.awaitingTurn = true;
+  if (waiting.push(taker) === 1) void resolved.then(afterPromiseCallbacks);
+}
