@@ -1,42 +1,76 @@
 import { probabilitiesProblem } from "../runtime/propensity.ts";
-import { LastSeen } from "./last-seen.ts";
 
-/** One policy's probabilities on the current row. The buffer is reused, and `revision` rises when it changes. */
+/** How many frozen arrays are remembered: enough for a policy with one for each favourite action. */
+const MAX_KNOWN = 1024;
+
+/** One policy's probabilities on the current row. `revision` rises when they change, so work on them can be kept. */
 export class Distribution {
   values: Float64Array = new Float64Array(0);
   size = 0;
   revision = 0;
-  readonly #last = new LastSeen<number>();
+  #buffer: Float64Array = this.values;
+  /** Only a frozen array is trusted by identity, because a caller may fill any other one anew. */
+  readonly #known = new Map<readonly number[], Float64Array>();
+  #frozen: readonly number[] | undefined;
   /** What `concentrate` was last given, while that still stands. */
   #index = -1;
   #mass = 0;
 
   /** Returns what is wrong with `probabilities`, if anything is. */
   load(probabilities: readonly number[], size: number): string | undefined {
-    if (size === this.size && this.#last.matches(probabilities)) return undefined;
+    if (probabilities?.length !== size) return probabilitiesProblem(probabilities, size);
+    if (probabilities === this.#frozen) return undefined;
+    if (Object.isFrozen(probabilities)) return this.#loadFrozen(probabilities);
+    if (size === this.size && this.#holds(probabilities)) return undefined;
     const problem = probabilitiesProblem(probabilities, size);
     if (problem) return problem;
-    const values = this.#revise(size);
+    const values = this.#rewrite(size);
     for (let i = 0; i < size; i++) values[i] = probabilities[i] as number;
-    this.#last.remember(probabilities);
-    this.#index = -1;
     return undefined;
   }
 
   /** Puts `mass` on one action. It must be 1, unless there are just two and the other can take the rest. */
   concentrate(index: number, mass: number, size: number): void {
     if (index === this.#index && mass === this.#mass && size === this.size) return;
-    const values = this.#revise(size);
+    const values = this.#rewrite(size);
     for (let i = 0; i < size; i++) values[i] = i === index ? mass : 1 - mass;
-    this.#last.remember(undefined);
     this.#index = index;
     this.#mass = mass;
   }
 
-  #revise(size: number): Float64Array {
-    if (size > this.values.length) this.values = new Float64Array(size * 2);
+  #holds(probabilities: readonly number[]): boolean {
+    const { values, size } = this;
+    for (let i = 0; i < size; i++) if (values[i] !== probabilities[i]) return false;
+    return true;
+  }
+
+  #loadFrozen(probabilities: readonly number[]): string | undefined {
+    let values = this.#known.get(probabilities);
+    if (!values) {
+      // Frozen arrays are slow to index, and would slow the validator for all its other callers too.
+      const copy = Array.from(probabilities);
+      const problem = probabilitiesProblem(copy, copy.length);
+      if (problem) return problem;
+      values = new Float64Array(copy);
+      if (this.#known.size === MAX_KNOWN) this.#known.clear();
+      this.#known.set(probabilities, values);
+    }
+    this.#adopt(values, values.length);
+    this.#frozen = probabilities;
+    return undefined;
+  }
+
+  #rewrite(size: number): Float64Array {
+    if (size > this.#buffer.length) this.#buffer = new Float64Array(size * 2);
+    this.#adopt(this.#buffer, size);
+    return this.#buffer;
+  }
+
+  #adopt(values: Float64Array, size: number): void {
+    this.values = values;
     this.size = size;
     this.revision++;
-    return this.values;
+    this.#frozen = undefined;
+    this.#index = -1;
   }
 }

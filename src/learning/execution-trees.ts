@@ -14,8 +14,8 @@ export class Execution {
   readonly parent: Execution | undefined;
   readonly root: Execution;
   /** Its decisions and children, in the order that it made them. */
-  readonly parts: (Decision | Execution)[] = [];
-  readonly outcomes: Outcome[] = [];
+  parts: (Decision | Execution)[] = [];
+  outcomes: Outcome[] = [];
   ending: Ending | undefined;
   /** On a root, how many executions of the tree have yet to be read. */
   unread = 1;
@@ -27,6 +27,21 @@ export class Execution {
     this.parent = parent;
     this.root = parent?.root ?? this;
   }
+
+  /** A retry can make a decision again. The later replaces the earlier, and the outcomes that judged that one. */
+  dropReplacedDecisions(): void {
+    if (this.parts.length < 2) return;
+    const latest = new Map<string | undefined, Decision>();
+    let decisions = 0;
+    for (const part of this.parts) {
+      if (part instanceof Execution) continue;
+      latest.set(part.id, part);
+      decisions++;
+    }
+    if (latest.size === decisions) return;
+    this.parts = this.parts.filter((part) => part instanceof Execution || latest.get(part.id) === part);
+    this.outcomes = this.outcomes.filter((outcome) => outcome.seq > (latest.get(outcome.decisionId)?.seq ?? -1));
+  }
 }
 
 export class ExecutionTrees {
@@ -34,7 +49,7 @@ export class ExecutionTrees {
   readonly #awaited = new Map<string, Execution>();
   readonly #onTree: (root: Execution) => void;
   #current: Execution | undefined;
-  /** The children of the current execution. They are awaited from its end, when it is known which a fork copied. */
+  /** The current execution's children, by call. They are awaited from its end, when it is known which ones stand. */
   readonly #started = new Map<string, Execution>();
 
   constructor(onTree: (root: Execution) => void) {
@@ -58,11 +73,7 @@ export class ExecutionTrees {
         execution.outcomes.push(event);
         break;
       case "child.started":
-        if (!this.#started.has(event.childId)) {
-          const child = new Execution(event.childId, execution);
-          this.#started.set(child.id, child);
-          execution.parts.push(child);
-        }
+        this.#startChild(execution, event.id, event.childId);
         break;
       case "execution.forked":
         execution.forked = true;
@@ -93,14 +104,23 @@ export class ExecutionTrees {
     return this.#current;
   }
 
+  /** A child that a retry replaced is never awaited, so it becomes a tree of its own and shares no terminal reward. */
+  #startChild(parent: Execution, call: string, childId: string): void {
+    const child = new Execution(childId, parent);
+    // All of a fork's children stay with it, to be left out together.
+    this.#started.set(parent.root.forked ? childId : call, child);
+    parent.parts.push(child);
+  }
+
   #end(): void {
-    const root = this.#current?.root;
-    if (!root) return;
+    if (!this.#current) return;
+    const { root } = this.#current;
+    this.#current.dropReplacedDecisions();
     this.#current = undefined;
     if (this.#started.size > 0) {
-      for (const [id, child] of this.#started) {
-        if (this.#awaited.has(id)) continue;
-        this.#awaited.set(id, child);
+      for (const child of this.#started.values()) {
+        if (this.#awaited.has(child.id)) continue;
+        this.#awaited.set(child.id, child);
         root.unread++;
       }
       this.#started.clear();

@@ -88,7 +88,7 @@ export class PolicyTally<A> {
     }
     const { actions } = row.step;
     const { action, propensity, probabilities } = choice;
-    const index = row.indexOf(action);
+    const index = row.table.indexOf(action);
     if (index < 0) return choiceProblem(action, actions, undefined, undefined);
     if (probabilities === undefined) {
       if (propensity !== undefined && propensity !== 1) this.drawn++;

@@ -1,12 +1,14 @@
 import { messageOf } from "../runtime/errors.ts";
 import type { Context } from "../runtime/events.ts";
 import { show } from "../runtime/limits.ts";
+import type { ActionTable } from "./action-table.ts";
 import type { Distribution } from "./distribution.ts";
+import { grown } from "./grown.ts";
 import type { Row } from "./row.ts";
 
 export const NO_CONTEXT: Context = Object.freeze({});
 
-/** The predictions that the doubly robust estimate corrects. */
+/** The predictions that the doubly robust estimate corrects. Each row is given to `expect` first. */
 export interface RewardModel<A> {
   /** The reward of the action at `index` among the row's. */
   predict(row: Row<A>, index: number): number;
@@ -48,11 +50,11 @@ export class SuppliedModel<A> implements RewardModel<A> {
 export class RunningMeans<A> implements RewardModel<A> {
   #overall: number;
   #rows = 0;
-  /** By slot. */
-  readonly #counts: number[] = [];
-  readonly #sums: number[] = [];
-  /** By slot, `1 / (count + 1)`. */
-  readonly #shares: number[] = [];
+  /** By slot. A prediction is `own + share * overall`, where `share` is one over one more than the action's rows. */
+  #own: Float64Array = new Float64Array(0);
+  #shares: Float64Array = new Float64Array(0);
+  /** The same two for the policy last asked about, kept current so that a steady policy costs no sum over actions. */
+  readonly #steady = { revision: -1, slots: [] as readonly number[], chance: 0, own: 0, share: 0 };
 
   constructor(prior: number) {
     this.#overall = prior;
@@ -60,26 +62,49 @@ export class RunningMeans<A> implements RewardModel<A> {
 
   predict({ table }: Row<A>, index: number): number {
     const slot = table.slots[index] as number;
-    if (slot >= this.#sums.length) return this.#overall;
-    return ((this.#sums[slot] as number) + this.#overall) * (this.#shares[slot] as number);
+    return (this.#own[slot] as number) + (this.#shares[slot] as number) * this.#overall;
   }
 
-  expect(row: Row<A>, { values, size }: Distribution): number {
-    let total = 0;
-    for (let j = 0; j < size; j++) total += (values[j] as number) * this.predict(row, j);
-    return total;
+  expect({ table, index }: Row<A>, policy: Distribution): number {
+    const steady = this.#steady;
+    if (policy.revision !== steady.revision || table.slots !== steady.slots || table.overflowed)
+      this.#sum(table, policy);
+    steady.chance = policy.values[index] as number;
+    return steady.own + steady.share * this.#overall;
   }
 
   learn({ slot }: Row<A>, reward: number): void {
-    while (slot >= this.#sums.length) {
-      this.#counts.push(1);
-      this.#sums.push(0);
-      this.#shares.push(1);
-    }
-    const count = (this.#counts[slot] as number) + 1;
-    this.#counts[slot] = count;
-    this.#sums[slot] = (this.#sums[slot] as number) + reward;
-    this.#shares[slot] = 1 / count;
+    const own = this.#own[slot] as number;
+    const share = this.#shares[slot] as number;
+    const nextShare = share / (1 + share);
+    const nextOwn = own + (reward - own) * nextShare;
+    this.#own[slot] = nextOwn;
+    this.#shares[slot] = nextShare;
+    const steady = this.#steady;
+    steady.own += steady.chance * (nextOwn - own);
+    steady.share += steady.chance * (nextShare - share);
     this.#overall += (reward - this.#overall) / ++this.#rows;
+  }
+
+  #sum({ actions, slots }: ActionTable<A>, { values, size, revision }: Distribution): void {
+    if (actions.length >= this.#own.length) {
+      this.#own = grown(this.#own, 2 * actions.length, 0);
+      this.#shares = grown(this.#shares, 2 * actions.length, 1);
+    }
+    const owns = this.#own;
+    const shares = this.#shares;
+    let own = 0;
+    let share = 0;
+    for (let j = 0; j < size; j++) {
+      const chance = values[j] as number;
+      const slot = slots[j] as number;
+      own += chance * (owns[slot] as number);
+      share += chance * (shares[slot] as number);
+    }
+    const steady = this.#steady;
+    steady.revision = revision;
+    steady.slots = slots;
+    steady.own = own;
+    steady.share = share;
   }
 }

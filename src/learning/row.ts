@@ -1,6 +1,6 @@
 import { InvalidInputError } from "../runtime/errors.ts";
 import { show } from "../runtime/limits.ts";
-import { choiceProblem, indexOfAction, propensityProblem } from "../runtime/propensity.ts";
+import { choiceProblem, propensityProblem } from "../runtime/propensity.ts";
 import { ActionTable } from "./action-table.ts";
 import { Distribution } from "./distribution.ts";
 import type { Step, Trajectory } from "./trajectory.ts";
@@ -46,15 +46,11 @@ export class Row<A> {
       return;
     }
     this.table.offer(actions);
-    this.index = this.indexOf(action);
+    this.index = this.table.indexOf(action);
     if (this.index < 0) this.refuseIf(choiceProblem(action, actions, undefined, undefined));
     this.slot = this.table.slots[this.index] as number;
     const stated = this.#readOdds(step);
     this.flaw = actions.length === 1 ? "singleAction" : stated ? undefined : "noPropensity";
-  }
-
-  indexOf(action: A): number {
-    return indexOfAction(this.step.actions, action);
   }
 
   refuse(problem: string, cause?: unknown): never {

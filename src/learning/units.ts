@@ -1,4 +1,5 @@
 import { LimitExceededError } from "../runtime/errors.ts";
+import { grown } from "./grown.ts";
 
 export const MAX_UNITS = 10_000_000;
 
@@ -38,11 +39,7 @@ export class UnitCells {
       this.#unnamed = unit;
       return 0;
     }
-    if (unit * width >= this.cells.length) {
-      const grown = new Float64Array(2 * unit * width);
-      grown.set(this.cells);
-      this.cells = grown;
-    }
+    if (unit * width >= this.cells.length) this.cells = grown(this.cells, 2 * unit * width, 0);
     return unit * width;
   }
 }
