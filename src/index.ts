@@ -36,6 +36,7 @@ export type {
   SignalOptions,
   StartOptions,
 } from "./runtime/api.ts";
+export { describeEvent } from "./runtime/describe-event.ts";
 export {
   ClosedError,
   ContextMisuseError,
