@@ -1,3 +1,15 @@
+export type {
+  ContainerRole,
+  DataNode,
+  Experience,
+  ExperienceNode,
+  MetricData,
+  Surface,
+  SurfaceNode,
+  TableData,
+  TextNode,
+  TrendData,
+} from "../signals/experience.ts";
 export type { Signal, SignalBatch, View } from "../signals/signal.ts";
 export type { BatchValidation } from "../signals/validate.ts";
 export { validateSignalBatch } from "../signals/validate.ts";
@@ -13,6 +25,26 @@ export { experiment } from "./experiment/experiment.ts";
 export { experimentReport } from "./experiment/report.ts";
 export type { Exposed, ExposureCheck, ExposureQuery, SeenLogExposureOptions } from "./exposure.ts";
 export { seenLogExposure } from "./exposure.ts";
+export { PlanRejectedError } from "./planner/ask-for-tree.ts";
+export type { DataSource, DataSources, NodeCatalogue } from "./planner/catalogue.ts";
+export { EXPERIENCE_LIMITS, REFERENCE_CONTAINER_ROLES } from "./planner/catalogue.ts";
+export type { Compiled, CompileOptions, MayView, VisibilityOptions } from "./planner/compile.ts";
+export { compileExperience, visibleNodes } from "./planner/compile.ts";
+export { createExperience } from "./planner/experience.ts";
+export type { LinkOptions } from "./planner/link-from-ledger.ts";
+export { linkFromLedger } from "./planner/link-from-ledger.ts";
+export type { Provenance, ProvenanceEntry, ProvenanceSnapshot } from "./planner/provenance.ts";
+export { ProvenanceLedger, plannerProvenance } from "./planner/provenance.ts";
+export type {
+  PlannerOptions,
+  PlannerVariant,
+  PlanReport,
+  PlanRequest,
+  PlanResult,
+} from "./planner/reference-planner.ts";
+export { ReferencePlanner } from "./planner/reference-planner.ts";
+export type { TreeValidation } from "./planner/validate-tree.ts";
+export { validateTree } from "./planner/validate-tree.ts";
 export type { KeyOptions, PseudonymKey } from "./pseudonyms.ts";
 export { unitAlias } from "./pseudonyms.ts";
 export type { Reward } from "./reward.ts";

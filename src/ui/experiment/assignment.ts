@@ -2,7 +2,11 @@ import { decideWithPolicy, type Policy } from "../../learning/index.ts";
 import type { Loom } from "../../runtime/api.ts";
 import { ExecutionConflictError, ExecutionNotFoundError, ExecutionStateError } from "../../runtime/errors.ts";
 import type { Context } from "../../runtime/events.ts";
-import { defineFlow, type Flow } from "../../runtime/flow.ts";
+import { type AnyFlow, defineFlow, type Flow, type FlowContext } from "../../runtime/flow.ts";
+import { STOPPED } from "../../runtime/lifecycle.ts";
+import { createLoom } from "../../runtime/loom.ts";
+import { sortedSet } from "../checks.ts";
+import { digest } from "../records.ts";
 import { flowName } from "./definition.ts";
 
 export interface AssignmentInput {
@@ -18,9 +22,10 @@ export function assignmentFlow<Variant extends string>(
   variants: readonly Variant[],
   policy: Policy<Variant>,
 ): Flow<AssignmentInput, Variant> {
-  return defineFlow(flowName(name), (ctx, { unit, context }: AssignmentInput) =>
-    decideWithPolicy(ctx, name, policy, context, variants, { unit }),
-  );
+  const decide = (ctx: FlowContext, { unit, context }: AssignmentInput): Promise<Variant> =>
+    decideWithPolicy(ctx, name, policy, context, variants, { unit });
+  // A replica that was deployed with other variants must not take up this one's queued decisions.
+  return defineFlow(flowName(name), decide, { version: digest(JSON.stringify(sortedSet(variants))).slice(0, 8) });
 }
 
 /** The variant that execution `id` chose, deciding it now on a first visit. */
@@ -30,12 +35,23 @@ export async function variantOf<Variant>(
   id: string,
   input: AssignmentInput,
 ): Promise<Variant> {
-  const status = await loom.status(id, HOST).then((found) => found.status, unless(ExecutionNotFoundError));
-  // Of two first visits at once with different contexts, one starts the execution and the other takes its answer.
-  if (status === undefined) await loom.start(flow, input, { id, ...HOST }).catch(unless(ExecutionConflictError));
-  // A policy that once threw must not lock this viewer out for good.
-  if (status === "failed" || status === "halted") await loom.retry(id, HOST).catch(unless(ExecutionStateError));
+  const found = await loom.status(id, HOST).catch(unless(ExecutionNotFoundError));
+  if (!found) {
+    // Of two first visits at once with different contexts, one starts the execution and the other takes its answer.
+    await loom.start(flow, input, { id, ...HOST }).catch(unless(ExecutionConflictError));
+    if ((await loom.status(id, HOST)).status === "queued") await runHere(loom, flow);
+  } else if (found.status !== "completed") {
+    // A policy that once threw must not lock this viewer out for good.
+    if (STOPPED.includes(found.status)) await loom.retry(id, HOST).catch(unless(ExecutionStateError));
+    await runHere(loom, flow);
+  }
   return loom.result<Variant>(id, HOST);
+}
+
+/** A page is waiting, and a serverless Loom has no worker. This one knows no other flow, so it takes no other work. */
+async function runHere({ store }: Loom, flow: AnyFlow): Promise<void> {
+  const own = await createLoom({ store, flows: [flow], worker: false });
+  await own.drain().finally(() => own.close());
 }
 
 function unless(expected: abstract new (...args: never[]) => Error): (error: unknown) => undefined {
