@@ -40,6 +40,13 @@ describe("promotionGate", () => {
     expect(promotionGate(report).reasons).toEqual([expect.stringContaining("tries them more often")]);
   });
 
+  test("does not count the steps that a hair's breadth would need", async () => {
+    const report = await reportOn({});
+    expect(promotionGate(report, { minLift: report.lift - 1e-5 }).reasons).toEqual([
+      expect.stringContaining("so slight"),
+    ]);
+  });
+
   test("rewards that go missing at random do not stop it", async () => {
     const change = (_step, random) => (random() < 0.9 ? { reward: undefined } : {});
     expect(promotionGate(await reportOn({ rows: 20_000, change })).ok).toBe(true);

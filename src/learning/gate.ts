@@ -83,6 +83,8 @@ function shortfall(
   if (lower <= least - greatest) return `${unmet} The log is too short to narrow it. Log more units.`;
   // An interval narrows with the square root of its evidence.
   const more = Math.ceil(report.units * (((lift - lower) / (lift - minLift)) ** 2 - 1));
+  if (more > 1000 * report.units)
+    return `${unmet} The margin is so slight that a log 1,000 times as long would not show it.`;
   const noun = report.units < report.evaluated ? "more unit" : "more step";
   return `${unmet} If that lift holds, roughly ${counted(Math.max(1, Number(more.toPrecision(2))), noun)} would show it.`;
 }

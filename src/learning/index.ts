@@ -4,7 +4,7 @@ export { checkName, checkNumber, show } from "../runtime/limits.ts";
 export { choiceProblem, indexOfAction, probabilitiesProblem, propensityProblem } from "../runtime/propensity.ts";
 export type { CreditOptions } from "./credit.ts";
 export type { DecideWithPolicyOptions } from "./decide.ts";
-export { decideWithPolicy } from "./decide.ts";
+export { decideWithPolicy, drawFromPolicy } from "./decide.ts";
 export type { Evaluator, StreamedEvaluationOptions } from "./evaluate.ts";
 export { createEvaluator, evaluatePolicies, evaluatePolicy } from "./evaluate.ts";
 export type { Events } from "./event-pages.ts";

@@ -3,7 +3,7 @@ import { show } from "../runtime/limits.ts";
 import { choiceProblem } from "../runtime/propensity.ts";
 import { Contrast } from "./contrast.ts";
 import { Distribution } from "./distribution.ts";
-import type { Choice, Policy } from "./policy.ts";
+import { type Choice, type Policy, shapeProblem } from "./policy.ts";
 import { seededRandom } from "./random.ts";
 import { NO_CONTEXT } from "./reward-model.ts";
 import type { Row } from "./row.ts";
@@ -55,7 +55,7 @@ export class PolicyTally<A> {
     } catch (error) {
       row.refuse(`policy ${show(this.policy.id)} threw: ${messageOf(error)}`, error);
     }
-    const problem = this.#take(row, choice);
+    const problem = shapeProblem(choice) ?? this.#take(row, choice);
     if (problem) row.refuse(`policy ${show(this.policy.id)} gave an unusable choice: ${problem}`);
     this.againstLogger.againstLogger(row, this.distribution);
   }
@@ -83,9 +83,6 @@ export class PolicyTally<A> {
   }
 
   #take(row: Row<A>, choice: Choice<A>): string | undefined {
-    if (typeof choice !== "object" || choice === null || choice instanceof Promise) {
-      return `select must return { action } at once, but returned ${String(choice)}`;
-    }
     const { actions } = row.step;
     const { action, propensity, probabilities } = choice;
     const index = row.table.indexOf(action);

@@ -42,3 +42,9 @@ export function checkPolicy(what: string, policy: unknown): void {
     throw new InvalidInputError(`${what}'s trainedUntil must be a finite number, but is ${show(trainedUntil)}.`);
   }
 }
+
+/** Catches a `select` that is async, or returns the bare action. */
+export function shapeProblem(choice: unknown): string | undefined {
+  if (typeof choice === "object" && choice !== null && !(choice instanceof Promise)) return undefined;
+  return `select must return { action } at once, but returned ${String(choice)}`;
+}
