@@ -3,6 +3,7 @@
  * through devalue, and begins with "[".
  */
 
+import { types } from "node:util";
 import { DevalueError, parse, stringify } from "devalue";
 import { LimitExceededError, messageOf, UnstorableValueError } from "./errors.ts";
 import { LIMITS, show } from "./limits.ts";
@@ -92,8 +93,12 @@ const inspecting = new Set<Error>();
 
 function encodeRich(fields: unknown): string {
   return stringify(fields, {
-    // A Buffer is often a slice of a shared pool, and only its own bytes may be stored.
+    // A Buffer or typed array is often a slice of a shared pool, and only its own bytes may be stored.
     Buffer: (value) => Buffer.isBuffer(value) && [value.toString("base64")],
+    View(value) {
+      const partial = types.isTypedArray(value) && value.byteLength < value.buffer.byteLength;
+      return partial && [value.slice()];
+    },
     Error(value) {
       if (!(value instanceof Error)) return undefined;
       if (inspecting.has(value) || inspecting.size > 5) throw new UnstorableValueError("An error's causes never end.");
@@ -137,7 +142,11 @@ export function encode(fields: object, what: string): string {
 
 export function decode<Fields>(text: string): Fields {
   if (text[0] === "{") return JSON.parse(text);
-  return parse(text, { Buffer: ([base64]) => Buffer.from(base64, "base64"), Error: fromStoredError });
+  return parse(text, {
+    Buffer: ([base64]) => Buffer.from(base64, "base64"),
+    View: ([view]) => view,
+    Error: fromStoredError,
+  });
 }
 
 /** Encodes fields with an `error`. If what was thrown cannot be stored, the reason for that is stored. */

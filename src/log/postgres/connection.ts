@@ -1,6 +1,6 @@
 import type { Pool, PoolClient, QueryConfig } from "pg";
 import { ClosedError, InvalidInputError, LoomError } from "../errors.ts";
-import type { PostgresPool } from "../open-store.ts";
+import type { OpenMode, PostgresPool } from "../open-store.ts";
 import { persist, storeError } from "../persist.ts";
 
 /** Runs one statement. `"array"` gives each row as a list. */
@@ -47,16 +47,24 @@ async function createPool(url: string): Promise<Pool> {
 export class Connection {
   readonly pool: Pool;
   readonly #owned: boolean;
+  readonly #mode: OpenMode;
   #closed = false;
 
-  private constructor(pool: Pool, owned: boolean) {
+  private constructor(pool: Pool, owned: boolean, mode: OpenMode) {
+    this.#mode = mode;
     this.pool = pool;
     this.#owned = owned;
   }
 
-  static async open(location: string | PostgresPool): Promise<Connection> {
+  static async open(location: string | PostgresPool, mode: OpenMode): Promise<Connection> {
     const owned = typeof location === "string";
-    return new Connection(owned ? await createPool(location) : (location as Pool), owned);
+    return new Connection(owned ? await createPool(location) : (location as Pool), owned, mode);
+  }
+
+  /** This connection, for work that writes. */
+  get writer(): Connection {
+    if (this.#mode === "read") throw new InvalidInputError('The store is open in mode "read". Open it for writing.');
+    return this;
   }
 
   /** One attempt, for work that must not be repeated unseen. */

@@ -54,7 +54,7 @@ export class PostgresExecutions implements ExecutionIndex {
     const streams = `${this.#s}.streams`;
     const known = "(flow, version) IN (SELECT * FROM unnest($2::text[], $3::text[]))";
     // Not repeated after a lost answer: the worker must hear that it may own executions it does not know of.
-    const rows = await this.#connection.once((query) =>
+    const rows = await this.#connection.writer.once((query) =>
       query<{ name: string }>(
         `WITH mailed AS (
            SELECT n FROM ${streams} WHERE n = ANY(${this.#mailed()}) AND owner IS NULL AND status || '' = 'waiting' AND ${known}
@@ -69,9 +69,9 @@ export class PostgresExecutions implements ExecutionIndex {
     return rows.map((row) => row.name);
   }
 
-  renew(worker: string, leaseMs: number): Promise<void> {
+  async renew(worker: string, leaseMs: number): Promise<void> {
     const s = this.#s;
-    return this.#connection.retrying(async (query) => {
+    await this.#connection.writer.retrying(async (query) => {
       // A lease that ran out during an outage says nothing of the others, so they get time to renew too.
       const [lease] = await query<{ unbroken: boolean }>(
         `WITH before AS (SELECT expires_at FROM ${s}.workers WHERE id = $1)
@@ -93,7 +93,7 @@ export class PostgresExecutions implements ExecutionIndex {
   }
 
   async release(worker: string, streams?: readonly string[]): Promise<void> {
-    await this.#connection.query(
+    await this.#connection.writer.query(
       `WITH freed AS (
          UPDATE ${this.#s}.streams SET ${FREE}, wake_at = ${NOW} WHERE owner = $1 AND ($2::text[] IS NULL OR name = ANY($2))
        ), gone AS (DELETE FROM ${this.#s}.workers WHERE id = $1 AND $2 IS NULL)
@@ -123,7 +123,7 @@ export class PostgresExecutions implements ExecutionIndex {
   #deliver(messages: Message[]): Promise<boolean[]> {
     const s = this.#s;
     const token = newToken();
-    return this.#connection.retrying((query) =>
+    return this.#connection.writer.retrying((query) =>
       inTransaction(query, async () => {
         await deliver(query, s, messages, token);
         const rows = await query<{ accepted: boolean }>(

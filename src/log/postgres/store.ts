@@ -1,5 +1,4 @@
 import { AppendQueue } from "../append-queue.ts";
-import { InvalidInputError } from "../errors.ts";
 import { GroupCommit } from "../group-commit.ts";
 import type { OpenMode, PostgresPool } from "../open-store.ts";
 import { type EventRow, type ScanQueries, scanStreams, toEvent } from "../scan.ts";
@@ -73,7 +72,7 @@ export async function openPostgres(
   mode: OpenMode,
 ): Promise<EventStore> {
   const s = quoteSchema(schema);
-  const connection = await Connection.open(location);
+  const connection = await Connection.open(location, mode);
   let offset = 0;
   try {
     await connection.once(async (query) => {
@@ -90,12 +89,11 @@ export async function openPostgres(
 
   const { query } = connection;
   const executions = new PostgresExecutions(connection, s);
-  const appends = new AppendQueue({ lanes: 2, commit: (batch) => commitBatch(connection, s, batch) });
+  const appends = new AppendQueue({ lanes: 2, commit: (batch) => commitBatch(connection.writer, s, batch) });
   const reads = new GroupCommit({ lanes: 2, maxWeight: 256, commit: (batch: Read[]) => readStreams(query, s, batch) });
-  const refuse = (): Promise<never> =>
-    Promise.reject(new InvalidInputError('The store is open in mode "read". Open it for writing.'));
+
   const erase = async (stream: string): Promise<void> => {
-    await query(
+    await connection.writer.query(
       `WITH gone AS (DELETE FROM ${s}.streams WHERE name = $1 RETURNING n),
        mail AS (DELETE FROM ${s}.inbox WHERE n = (SELECT n FROM gone))
        DELETE FROM ${s}.events WHERE n = (SELECT n FROM gone)`,
@@ -104,8 +102,8 @@ export async function openPostgres(
   };
   return {
     executions,
-    append: mode === "read" ? refuse : (request) => appends.submit(request),
-    erase: mode === "read" ? refuse : erase,
+    append: (request) => appends.submit(request),
+    erase,
     // A name with a NUL cannot exist, and would fail the reads batched with it.
     read: async (stream, options) =>
       stream.includes("\0") ? toSlice(undefined, []) : reads.submit({ ...options, stream }),

@@ -1,3 +1,4 @@
+import { types } from "node:util";
 import { checkJsonObject, encode, encodeFailure } from "../codec.ts";
 import { InvalidInputError } from "../errors.ts";
 import type { Context, EventFields, PolicyStamp } from "../events.ts";
@@ -49,43 +50,45 @@ export class DecisionCall<Choice> extends Call<Choice> {
   }
 
   begin(execution: Execution): void {
+    const decide = (): boolean => this.#decide(execution);
+    // An async decider starts between turns, so that its continuations are not taken for the flow's own code.
+    const deferred = types.isAsyncFunction(this.#decider);
+    if (deferred) execution.betweenTurns(decide);
+    // The flow goes on meanwhile, and the log must hold the context as it was when the choice was asked for.
+    if (deferred || decide()) this.#context = structuredClone(this.#context);
+  }
+
+  /** Returns whether the decider is still running. */
+  #decide(execution: Execution): boolean {
     const { id } = this;
     const { override } = this.run.history.started;
     const overridden = override !== undefined && Object.hasOwn(override, id);
     const span = execution.span?.child(`decide ${id}`, { "loom.decision.id": id });
     execution.busy++;
-    const running = runBody(
-      this.run,
-      span,
-      overridden ? () => override[id] : this.#decider,
-      undefined,
-      (ok, result) => {
-        execution.busy--;
-        try {
-          if (!ok) throw result;
-          const fields = this.#describe(result, overridden);
-          const data = encode(fields, `Decision "${id}"`);
-          // A choice that is no object needs no fresh copy, which spares reading a large context back.
-          execution.complete(
-            this,
-            "decision.recorded",
-            data,
-            typeof result === "object" ? undefined : { choice: result },
-          );
-          span?.end({
-            "loom.decision.choice": typeof result === "string" ? result : undefined,
-            "loom.policy.id": fields.policy?.id,
-            "loom.policy.version": fields.policy?.version,
-            "loom.policy.propensity": fields.policy?.propensity,
-          });
-        } catch (error) {
-          execution.complete(this, "decision.failed", encodeFailure({ id, error }));
-          span?.fail(error);
-        }
-      },
-    );
-    // The flow goes on meanwhile, and the log must hold the context as it was when the choice was asked for.
-    if (running) this.#context = structuredClone(this.#context);
+    return runBody(this.run, span, overridden ? () => override[id] : this.#decider, undefined, (ok, result) => {
+      execution.busy--;
+      try {
+        if (!ok) throw result;
+        const fields = this.#describe(result, overridden);
+        const data = encode(fields, `Decision "${id}"`);
+        // A choice that is no object needs no fresh copy, which spares reading a large context back.
+        execution.complete(
+          this,
+          "decision.recorded",
+          data,
+          typeof result === "object" ? undefined : { choice: result },
+        );
+        span?.end({
+          "loom.decision.choice": typeof result === "string" ? result : undefined,
+          "loom.policy.id": fields.policy?.id,
+          "loom.policy.version": fields.policy?.version,
+          "loom.policy.propensity": fields.policy?.propensity,
+        });
+      } catch (error) {
+        execution.complete(this, "decision.failed", encodeFailure({ id, error }));
+        span?.fail(error);
+      }
+    });
   }
 
   apply(entry: CallEntry): void {

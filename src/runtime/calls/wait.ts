@@ -16,6 +16,7 @@ export class WaitCall extends Call<Received<unknown> | TimedOut> {
     if (timeout !== undefined) checkNumber(`The timeout of wait "${name}"`, timeout, -(2 ** 50));
     super(run, name);
     run.spent ??= new WeakSet();
+    this.promise.interest.wait = this.promise;
     this.#name = name;
     this.#timeout = timeout;
     this.#turn = run.turns;
@@ -44,6 +45,8 @@ export class WaitCall extends Call<Received<unknown> | TimedOut> {
       const signals = this.run.history.signals as Map<string, Signal>;
       const { payload, sender } = signals.get(entry.key) as Signal;
       signals.delete(entry.key);
+      // Live this is done already. On replay it makes the races end after the same number of ticks.
+      this.promise.interest.winRaces();
       this.succeed({ payload, sender }, entry.at);
     } else this.succeed({ timedOut: true }, entry.at);
   }

@@ -1,7 +1,8 @@
 import type { Execution } from "../worker/execution.ts";
-import { CallPromise, Interest, markHandled } from "./call-promise.ts";
+import { CallPromise, markHandled } from "./call-promise.ts";
 import type { FlowRun } from "./flow-run.ts";
 import type { CallEntry } from "./history.ts";
+import { Interest } from "./interest.ts";
 
 /** The part of an event's type before the dot. */
 export type CallKind = "step" | "decision" | "sleep" | "wait" | "child" | "pin" | "note" | "outcome";

@@ -9,6 +9,7 @@ import { Blame } from "./blame.ts";
 import type { Call } from "./call.ts";
 import { Context } from "./context.ts";
 import type { CallEntry, History } from "./history.ts";
+import type { Races } from "./interest.ts";
 import { requestTurn, type TurnTaker } from "./turns.ts";
 
 /** How long a replay waits for a flow that awaits something other than `ctx`, before it calls it a mismatch. */
@@ -22,7 +23,7 @@ export interface Driver extends TurnTaker {
 export type Progress = "delivered" | "caught-up" | "waiting" | { readonly mismatch: string };
 
 /** One run of a flow's function: the calls it has made, and how far through its history it is. */
-export class FlowRun {
+export class FlowRun implements Races {
   readonly id: string;
   readonly history: History;
   readonly pins: PinCache;
@@ -33,8 +34,7 @@ export class FlowRun {
   /** How the function ended. */
   settled: Settled | undefined;
   blame: Blame | undefined;
-  /** The callbacks of races that are over. Made by the first wait, since only waits ask. */
-  spent: WeakSet<(value: never) => unknown> | undefined;
+  spent: Races["spent"];
   /** Whether the code that runs now is the flow's own. */
   inTurn = false;
   turns = 0;

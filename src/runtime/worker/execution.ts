@@ -83,6 +83,10 @@ export class Execution implements Driver, Tenant {
     this.wake();
   }
 
+  betweenTurns(work: () => void): void {
+    this.#ready.push(work);
+  }
+
   /** Keeps the execution awake for a read of the store. */
   lookUp<Found>(reading: Promise<Found>, use: (found: Found) => void): void {
     this.busy++;

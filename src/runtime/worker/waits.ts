@@ -1,6 +1,6 @@
 import type { NewEvent } from "../../log/store.ts";
-import type { Interest } from "../replay/call-promise.ts";
 import type { Signal } from "../replay/history.ts";
+import type { Interest } from "../replay/interest.ts";
 
 /** Node fires a longer timer at once. */
 export const MAX_TIMER_MS: number = 2 ** 31 - 1;
@@ -76,7 +76,7 @@ export class Waits {
     }
   }
 
-  /** Ends the wait that came due first, if any has. */
+  /** Deals with the wait that came due first. False if none has. */
   endNext(now: number): boolean {
     const match = this.#unclaimed.size > 0 ? this.#earliestMatch() : undefined;
     const timer = this.#timers[0];
@@ -87,6 +87,8 @@ export class Waits {
     }
     if (!match) return false;
     const { listener, signal } = match;
+    listener.interest.winRaces();
+    if (listener.interest.lapsed) return true;
     const queue = this.#unclaimed.get(signal.name) as Signal[];
     const timeout = this.#listeners.get(listener);
     if (timeout) this.#timers.splice(this.#timers.indexOf(timeout), 1);
