@@ -102,6 +102,17 @@ test("a resend keeps its batchId, backs off, and what gathered meanwhile follows
   expect(host.received[1].signals[0]).toEqual({ kind: "exposure", node: "b" });
 });
 
+test("a send of one's own that gives a 503 Response, or throws at once, has not delivered", async () => {
+  const throwing = () => {
+    throw new Error("no socket");
+  };
+  for (const send of [() => new Response(null, { status: 503 }), throwing]) {
+    const { collector } = setUp({ send });
+    collector.click("a");
+    expect(await collector.flush()).toBe(false);
+  }
+});
+
 test("a rating that is sent again cannot replace a newer one", async () => {
   const { collector, host, signals } = setUp();
   host.up = false;
@@ -211,7 +222,6 @@ test("through any outages, each batch is valid and stands alone, and clicks and 
   );
   const property = fc.asyncProperty(fc.array(action, { maxLength: 70, size: "max" }), async (actions) => {
     const { collector, host, signals } = setUp();
-    collector.exposure("first");
     for (const [name, ...args] of actions) {
       if (name === "wait") await vi.advanceTimersByTimeAsync(args[0]);
       else if (name === "up") host.up = args[0];
@@ -223,7 +233,7 @@ test("through any outages, each batch is valid and stands alone, and clicks and 
       expect(validateSignalBatch(batch)).toEqual({ ok: true, batch });
       batch.signals.forEach((signal, i) => {
         const shown = batch.signals.slice(0, i + 1).filter(({ kind }) => kind === "exposure");
-        expect(shown.some(({ node }) => node === (signal.node ?? node))).toBe(true);
+        if (signal.node) expect(shown.map(({ node }) => node)).toContain(signal.node);
       });
     }
     expect(new Set(host.received.map(({ batchId }) => batchId)).size).toBe(host.received.length);

@@ -1,15 +1,7 @@
-import {
-  dwellBucket,
-  type ExposureSignal,
-  isToken,
-  MAX_COUNT,
-  type Rating,
-  type Signal,
-  type View,
-} from "../signals/signal.ts";
+import { dwellBucket, isToken, MAX_COUNT, type Rating, type Signal, type View } from "../signals/signal.ts";
 import { Delivery } from "./delivery.ts";
 import { isVerdict, SignalQueue } from "./signal-queue.ts";
-import { postTo, type Send } from "./transport.ts";
+import { deliver, postTo, type Send } from "./transport.ts";
 
 export type CollectorOptions = {
   /** The view that the host gave this page. */
@@ -60,7 +52,6 @@ export class SignalCollector {
   readonly #delivery: Delivery;
   readonly #flushMs: number;
   readonly #drop: (reason: string) => void;
-  #firstExposure: ExposureSignal | undefined;
 
   constructor({ view, endpoint, headers, send, flushMs = 5_000, onDrop }: CollectorOptions) {
     const told = new Set<string>();
@@ -71,7 +62,8 @@ export class SignalCollector {
     };
     this.#flushMs = flushMs;
     this.#queue = new SignalQueue(view ?? {});
-    this.#delivery = new Delivery(this.#queue, send ?? postTo(endpoint, headers, this.#drop));
+    const transport = send ?? postTo(endpoint, headers);
+    this.#delivery = new Delivery(this.#queue, (batch) => deliver(transport, batch, this.#drop));
     if (!isToken(view?.experienceId) || !isToken(view.versionHash) || !(send || endpoint)) {
       this.#drop("a collector needs the host's view, and an endpoint or send, so this one is off");
       this.#open.abort();
@@ -153,11 +145,7 @@ export class SignalCollector {
       tracked = { about: restricted ? { node, restricted: true } : { node }, click: 0, expand: 0, dwellMs: 0 };
       this.#nodes.set(node, tracked);
     }
-    if (!tracked.exposed) {
-      const exposure = { kind: "exposure", ...tracked.about } as const;
-      tracked.exposed = this.#add(exposure, tracked.about);
-      this.#firstExposure ??= exposure;
-    }
+    tracked.exposed ||= this.#add({ kind: "exposure", ...tracked.about }, tracked.about);
     return tracked;
   }
 
@@ -178,7 +166,7 @@ export class SignalCollector {
 
   #add(signal: Signal, about?: Tracked["about"], isNews: boolean = true): boolean {
     if (this.#open.signal.aborted) return false;
-    const added = this.#queue.add(signal, about ? { kind: "exposure", ...about } : this.#firstExposure);
+    const added = this.#queue.add(signal, about && { kind: "exposure", ...about });
     // The host takes 128 batches from a viewer. Slowing down as they are spent keeps some for the rating.
     const delay = this.#flushMs * (1 + this.#delivery.answered / 8);
     if (!added) this.#drop("the queue is full");

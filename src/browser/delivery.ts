@@ -1,5 +1,6 @@
 import type { QueuedBatch, SignalQueue } from "./signal-queue.ts";
-import type { Send } from "./transport.ts";
+
+type Deliver = (batch: QueuedBatch) => Promise<boolean>;
 
 const FIRST_RETRY_MS = 1_000;
 const LONGEST_RETRY_MS = 60_000;
@@ -10,16 +11,16 @@ export class Delivery {
   /** How many batches the host has answered. */
   answered = 0;
   readonly #queue: SignalQueue;
-  readonly #send: Send;
+  readonly #deliver: Deliver;
   readonly #inFlight = new Map<QueuedBatch, Promise<unknown>>();
   #timer: ReturnType<typeof setTimeout> | undefined;
   #dueAt = Infinity;
   #failures = 0;
   #triesLeft = Infinity;
 
-  constructor(queue: SignalQueue, send: Send) {
+  constructor(queue: SignalQueue, deliver: Deliver) {
     this.#queue = queue;
-    this.#send = send;
+    this.#deliver = deliver;
   }
 
   /** Sends within `ms`, unless the host is being given time to recover. */
@@ -64,15 +65,12 @@ export class Delivery {
   }
 
   #attempt(batch: QueuedBatch): Promise<unknown> {
-    const attempt = (async () => this.#send({ ...batch }))()
-      .then(
-        () => {
-          this.#queue.batches.delete(batch);
-          this.answered++;
-        },
-        () => {},
-      )
-      .then(() => this.#inFlight.delete(batch));
+    const attempt = this.#deliver(batch).then((answered) => {
+      this.#inFlight.delete(batch);
+      if (!answered) return;
+      this.#queue.batches.delete(batch);
+      this.answered++;
+    });
     this.#inFlight.set(batch, attempt);
     return attempt;
   }

@@ -45,10 +45,7 @@ export function renderTrend({ points, unit }: TrendData, title: string, format: 
     );
   const chart = html("div", { class: "loom-chart", "aria-hidden": "true" }, [
     axis("loom-y", points.length > 0 ? [high, low].map((value) => `${format(value)} ${unit ?? ""}`) : []),
-    svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, [
-      svg("polygon", { points: `0,100 ${line} 100,100` }),
-      svg("polyline", { points: line }),
-    ]),
+    svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, [svg("polyline", { points: line })]),
     axis("loom-x", [points[0]?.label, points.at(-1)?.label]),
   ]);
   const values = { columns: [title, unit ?? more], rows: points.map(({ label, value }) => [label, value]) };

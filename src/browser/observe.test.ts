@@ -1,7 +1,7 @@
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { launchChromium } from "../../test/support/chromium.ts";
-import { COLLECT, openPage } from "./page.fixture.ts";
+import { COLLECT, openPage, serveHost } from "./page.fixture.ts";
 
 let browser: Browser;
 beforeAll(async () => {
@@ -84,16 +84,17 @@ describe("exposure", () => {
 describe("engagement", () => {
   test("a click goes to the nearest node, opening is an expand, and a script's click is neither", async () => {
     const inner = box("inner", "", '<button onclick="event.stopPropagation()">Go</button>');
-    const more = box("more", "", "<details><summary>More</summary>text</details>");
+    const more = box("more", "", '<details><summary>More</summary></details><a aria-expanded="false">All</a>');
     const { page, flushed, engagements } = await open(box("outer", "height:100px", inner) + more);
     await page.click("button");
     await page.keyboard.press("Enter");
+    await page.click("a");
     await page.click("summary");
     await page.evaluate("outer.click()");
     await flushed();
     expect(engagements()).toEqual([
       { kind: "engagement", node: "inner", action: "click", count: 2 },
-      { kind: "engagement", node: "more", action: "expand", count: 1 },
+      { kind: "engagement", node: "more", action: "expand", count: 2 },
     ]);
   });
 
@@ -141,6 +142,24 @@ describe("the page's life", () => {
     await expect.poll(host.signals).toContainEqual({ kind: "engagement", node: "a", action: "dwell", bucket: 2 });
   });
 
+  test("a tab opened behind another exposes nothing, and going behind again flushes", async () => {
+    const loaded =
+      "<script>setTimeout(() => (collector.outcome('loaded', document.hidden), collector.flush()), 600)</script>";
+    const host = await serveHost(`${box("a")}${COLLECT}${loaded}<script>
+      const exposure = collector.exposure.bind(collector);
+      collector.exposure = (node) => (exposure(node), fetch("/signals", { method: "POST", body: '{"signals":[]}' }));
+    </script>`);
+    // These tabs are outside Playwright's contexts, so their visibility is the browser's own.
+    const session = await browser.newBrowserCDPSession();
+    const front = await session.send("Target.createTarget", { url: `${host.url}elsewhere` });
+    const behind = await session.send("Target.createTarget", { url: host.url, background: true });
+    await expect.poll(host.signals).toEqual([{ kind: "outcome", name: "loaded", success: true }]);
+    await session.send("Target.activateTarget", behind);
+    await expect.poll(() => host.batches.length).toBe(2);
+    await session.send("Target.activateTarget", front);
+    await expect.poll(host.signals).toContainEqual({ kind: "exposure", node: "a" });
+  });
+
   test.each([
     ["navigating away", (page, host) => page.goto(`${host.url}elsewhere`)],
     ["closing the tab", (page) => page.close({ runBeforeUnload: true })],
@@ -153,7 +172,7 @@ describe("the page's life", () => {
         collector.click(node);
         collector.dwell(node, 30_000);
       }
-      for (let i = 0; i < 16; i++) collector.outcome(String(i).padStart(128, "y"));
+      for (let i = 0; i < 32; i++) collector.outcome(String(i).padStart(128, "y"));
     });
     expect(host.tried).toEqual([]);
     await leave(page, host);

@@ -33,7 +33,7 @@ function topicOf(signal: Signal): string {
 
 /**
  * Signals that the host has not acknowledged. Batches may arrive in any order, and the host counts
- * nothing before its exposure, so each signal travels in one batch with the exposure that it needs.
+ * nothing about a node before its exposure, so that exposure goes into every batch that names the node.
  */
 export class SignalQueue {
   /** Cut and not yet acknowledged. */

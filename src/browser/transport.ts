@@ -1,17 +1,13 @@
 import type { SignalBatch } from "../signals/signal.ts";
 
-/** Resolves once the host has answered for good. A rejection means that the batch is to be sent again. */
+/** Delivers a batch. It is sent again if this rejects, or gives a `Response` whose status asks for that. */
 export type Send = (batch: SignalBatch) => unknown;
 
 const TIMEOUT_MS = 15_000;
 
-export function postTo(
-  endpoint: string | URL,
-  headers: Readonly<Record<string, string>> | undefined,
-  onRefusal: (problem: string) => void,
-): Send {
-  return async (batch: SignalBatch): Promise<void> => {
-    const response = await fetch(endpoint, {
+export function postTo(endpoint: string | URL, headers: Readonly<Record<string, string>> | undefined): Send {
+  return (batch: SignalBatch): Promise<Response> =>
+    fetch(endpoint, {
       method: "POST",
       headers: { "content-type": "application/json", ...headers },
       body: JSON.stringify(batch),
@@ -19,10 +15,20 @@ export function postTo(
       keepalive: true,
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
-    // A request counts against the keepalive quota until its answer has been read.
-    await response.text();
+}
+
+/** Whether the host has answered for good, be it yes or no. */
+export async function deliver(send: Send, batch: SignalBatch, onRefusal: (reason: string) => void): Promise<boolean> {
+  try {
+    const response = await send({ ...batch });
+    if (!(response instanceof Response)) return true;
+    // A request may count against the keepalive quota until its answer has been read.
+    if (!response.bodyUsed) await response.text();
     const { ok, status } = response;
-    if (status >= 500 || status === 408 || status === 429) return Promise.reject(response);
-    if (!ok) onRefusal(`${endpoint} answered ${status}, so a batch was dropped`);
-  };
+    if (status >= 500 || status === 408 || status === 429) return false;
+    if (!ok) onRefusal(`the host answered ${status}, so a batch was dropped`);
+    return true;
+  } catch {
+    return false;
+  }
 }
