@@ -79,7 +79,7 @@ test("no sequence of batches from one viewer moves a reward by more than that vi
 
 /** The result for the logs, and everything that the client gets. */
 async function answerTo(ingestor, viewer, body) {
-  let result;
+  let result: unknown;
   const response = await signalHandler(ingestor, { onResult: (given) => (result = given) })(post(body), viewer);
   return { result, status: response.status, headers: [...response.headers], body: await response.text() };
 }

@@ -33,7 +33,7 @@ const runtime = {
 
 const app = new Hono()
   .post("/signals/:viewer", async (c) => {
-    let result;
+    let result: unknown;
     const handle = signalHandler(ingestor, { onResult: (given) => (result = given) });
     const { status } = await handle(c.req.raw, { id: c.req.param("viewer"), tenant: "acme" });
     return c.json({ status, result });

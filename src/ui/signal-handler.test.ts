@@ -41,7 +41,7 @@ test("every well-formed POST gets the same bare 204, and the result stays on the
 test("answers only once the vote is durable, and a resend that overtakes it waits too", async () => {
   const log = new InMemoryVoteLog();
   const append = log.append.bind(log);
-  let flush;
+  let flush = () => {};
   const flushed = new Promise((resolve) => {
     flush = resolve;
   });

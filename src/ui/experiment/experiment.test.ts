@@ -200,6 +200,14 @@ test("a policy that threw once does not lock the viewer out", async () => {
   expect((await layout.settle({ olderThan: 0 })).recorded).toHaveLength(1);
 });
 
+test("a first visit with bad nodes or a bad context is refused before anything is decided", async () => {
+  const layout = await layoutOn();
+  await expect(layout.assign(ada, { nodes: ["two words"] })).rejects.toThrow(/nodes/);
+  await expect(layout.assign(ada, { context: { since: new Date() } })).rejects.toThrow(/since/);
+  expect(served(await layout.report())).toBe(0);
+  expect(options.variants).toContain((await layout.assign(ada)).variant);
+});
+
 test("a name keeps its variants, outcomes and weights, and may change its thresholds", async () => {
   const store = await testStore();
   await (await layoutOn({ store })).assign(ada);

@@ -2,6 +2,7 @@ import { thresholdsOf } from "../../learning/gate.ts";
 import { checkPolicy, type GateThresholds, type Policy } from "../../learning/index.ts";
 import { uniform } from "../../policies/index.ts";
 import type { Loom } from "../../runtime/api.ts";
+import { checkJsonObject } from "../../runtime/codec.ts";
 import { InvalidInputError } from "../../runtime/errors.ts";
 import type { Context } from "../../runtime/events.ts";
 import { checkName, show } from "../../runtime/limits.ts";
@@ -109,6 +110,8 @@ export function experiment<const Variant extends string>(
 
   return {
     async assign(viewer, { nodes = [], context = {} } = {}): Promise<{ variant: Variant; view: View }> {
+      // A first visit's context is stored, so one that no decision could take would fail this viewer for good.
+      checkJsonObject("The context", context);
       if (typeof nodes !== "function") checkTokens("the nodes", nodes);
       const unit = await unitOf(viewer);
       const decision = decisionOf(unit);
