@@ -41,14 +41,12 @@ async function propose(candidate: Policy): Promise<void> {
   const { report, verdict, pin } = await promotePolicy(loom, "route", candidate, { log, by: "the example" });
   const { lift, liftInterval: interval, evaluated } = report;
   console.log(`   ${candidate.id}: ${pin ? `PROMOTED, and pinned as revision ${pin.revision}` : "REFUSED"}`);
-  if (lift !== undefined && interval) {
+  for (const reason of verdict.reasons) console.log(`     ${reason}`);
+  if (verdict.ok && lift !== undefined && interval) {
     const range = `${points(interval.lower)} to ${points(interval.upper)}`;
-    console.log(`     Lift ${points(lift)} points (${range}) on ${evaluated} tickets that it was not trained on.`);
+    console.log(`     On ${evaluated} ratings that did not train it, the lift is ${points(lift)} points.`);
+    console.log(`     Its whole interval, ${range}, lies above 0, and every check of the log passed.`);
   }
-  const reasons = verdict.ok
-    ? ["The whole interval lies above 0, and every check of the log passed."]
-    : verdict.reasons;
-  for (const reason of reasons) console.log(`     ${reason}`);
 }
 
 console.log(`1. Log. Simulated tickets go to a model chosen at random: ${MODELS.join(", ")}.`);

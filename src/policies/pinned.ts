@@ -79,9 +79,9 @@ export async function pinnedPolicy<A = string>(
 }
 
 export function readPin<A>(name: string, manifest: object): Pin<A> {
-  const { artifact, floor = DEFAULT_FLOOR } = readManifest(manifest) as Partial<PinnedManifest>;
+  const { policy, artifact, floor = DEFAULT_FLOOR } = readManifest(manifest) as PinnedManifest;
   checkShare(`The floor of the pin "${name}"`, floor);
-  return { policy: loadPolicy(artifact, `The artifact of the pin "${name}"`), floor };
+  return { policy: { ...loadPolicy<A>(artifact, `The artifact of the pin "${name}"`), ...policy }, floor };
 }
 
 /** A pin that this release cannot read, as during an upgrade, must not fail live traffic or an old replay. */

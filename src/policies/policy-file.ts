@@ -9,7 +9,7 @@ export const POLICY_FORMAT = 1;
 export interface PolicyFile {
   readonly loomPolicy: typeof POLICY_FORMAT;
   readonly id: string;
-  /** For a trained policy, a hash of `id`, `trainedUntil` and `model`. */
+  /** For a trained policy, a hash of all the rest. */
   readonly version: string;
   readonly trainedUntil?: number;
   readonly model: { readonly kind: "uniform" } | { readonly kind: "fixed"; readonly action: Json } | LinearModel;
@@ -36,12 +36,14 @@ export function portable<A>(
 ): PortablePolicy<A> {
   const { id, version, trainedUntil } = file;
   const toJSON = (): PolicyFile => structuredClone({ loomPolicy: POLICY_FORMAT, ...file });
-  return Object.freeze({ id, version, trainedUntil, ...behaviour, toJSON });
+  const policy = { id, version, trainedUntil, ...behaviour };
+  // Not enumerable, so that `{ ...policy, select }`, which the file no longer describes, does not pass for portable.
+  return Object.freeze(Object.defineProperty(policy, "toJSON", { value: toJSON })) as PortablePolicy<A>;
 }
 
 export function fileOf(policy: Pick<Policy, "id" | "version">): PolicyFile {
   const file = (policy as Partial<PortablePolicy>)?.toJSON?.();
-  if (file?.loomPolicy === POLICY_FORMAT && file.id === policy.id && file.version === policy.version) return file;
+  if (file?.loomPolicy === POLICY_FORMAT) return file;
   throw new PolicyFileError(
     `Policy "${policy?.id}" is code, and only data can be saved or pinned. Use a policy from trainPolicy, fixed or uniform, or deploy this one.`,
   );

@@ -12,10 +12,12 @@ import {
   type TrajectorySource,
   type Verdict,
 } from "../learning/index.ts";
+import type { LinearModel } from "./linear/model.ts";
+import { trainedPolicy } from "./linear/trained-policy.ts";
 import { exactSelect, withFloor } from "./mixture.ts";
 import { checkShare } from "./options.ts";
 import { DEFAULT_FLOOR, type Pin, type PinnedManifest, readPin } from "./pinned.ts";
-import { fileOf } from "./policy-file.ts";
+import { fileOf, type PolicyFile } from "./policy-file.ts";
 
 /**
  * In characters, about 750,000 rows' worth. A pin has no room for more, and can go without: scoring a
@@ -65,9 +67,7 @@ export async function promotePolicy<A, Entry>(
   refuseUnknownOptions("promotePolicy", unknown);
   checkName("A pin's name", name);
   checkShare("floor", floor);
-  const file = fileOf(candidate);
-  const artifact =
-    (file.trainingRows?.rows.length ?? 0) > MAX_PINNED_HASHES ? { ...file, trainingRows: undefined } : file;
+  const artifact = artifactOf(fileOf(candidate));
 
   const current = (await loom.pins(name)).at(-1);
   const baseline = baselineOf(name, current?.manifest, evaluation?.baseline);
@@ -77,6 +77,12 @@ export async function promotePolicy<A, Entry>(
   if (!verdict.ok) return { report, verdict };
   const pin = await loom.pin(name, { ...manifest, floor }, { by, expectedRevision: current?.revision ?? 0 });
   return { report, verdict, pin };
+}
+
+function artifactOf(file: PolicyFile): PolicyFile {
+  const { id, model, trainingRows } = file;
+  if (!trainingRows || trainingRows.rows.length <= MAX_PINNED_HASHES) return file;
+  return trainedPolicy({ id, model: model as LinearModel }).toJSON();
 }
 
 /** The floor costs some reward, so the evidence must be about the policy with it. */

@@ -3,7 +3,7 @@ import { certain, greatest, normalized } from "../distribution.ts";
 /** In deviations. Less than one draw in a million lies further out. */
 const REACH = 5;
 /** An interval is halved while it holds more than this share of the maximum's distribution. */
-const MAX_MASS = 1 / 16;
+const MAX_MASS = 1 / 32;
 const MAX_HALVINGS = 40;
 
 interface Point {

@@ -10,7 +10,7 @@ export type Trained = Pick<PolicyFile, "id" | "trainedUntil" | "trainingRows"> &
 /** Its version is a hash of its content, so one version can never mean two behaviours. */
 export function trainedPolicy<A>(trained: Trained): PortablePolicy<A> {
   const { id, trainedUntil, model, trainingRows } = trained;
-  const version = hash("sha256", sortedJson({ id, trainedUntil, model })).slice(0, 16);
+  const version = hash("sha256", sortedJson({ id, trainedUntil, model, trainingRows })).slice(0, 16);
   return portable(
     { id, version, ...(trainingRows ? { model, trainingRows } : { trainedUntil, model }) },
     {

@@ -64,6 +64,8 @@ export function fit(sums: Map<string, Sums>, size: number, offset: number): Pick
   }
 
   const { differences, noise } = solveAll(residuals, penalties, rows);
+  // A short log cannot show that actions have the same base rate, so the doubt about that is kept.
+  const doubt = penalties.with(0, Math.min(penalties[0] as number, PENALTY.first));
   const whole = all.length * triangle(size) <= MAX_COVARIANCES;
   const estimate = (weights: Float64Array, spread: Float64Array): Estimate => ({
     weights: Array.from(weights, rounded),
@@ -73,15 +75,15 @@ export function fit(sums: Map<string, Sums>, size: number, offset: number): Pick
     const { gram, diagonal } = residuals[a] as Residual;
     const weights = (differences[a] as Float64Array).map((difference, j) => difference + (average[j] as number));
     const spread = whole
-      ? invert(factorize(gram, penalties), size)
-      : diagonal.map((seen, j) => 1 / (seen + (penalties[j] as number)));
+      ? invert(factorize(gram, doubt), size)
+      : diagonal.map((seen, j) => 1 / (seen + (doubt[j] as number)));
     return { action, rows, ...estimate(weights, spread) };
   });
   return {
     actions,
     unseen: estimate(
       average,
-      penalties.map((penalty) => 1 / penalty),
+      doubt.map((penalty) => 1 / penalty),
     ),
   };
 }

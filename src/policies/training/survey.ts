@@ -13,6 +13,8 @@ import {
 import { actionKey } from "../actions.ts";
 
 const MAX_ACTIONS = 5_000;
+/** Keeps sums of squares finite. */
+const MAX_REWARD = 1e100;
 const SAMPLE = { rows: 20_000, characters: 8_000_000 };
 
 interface Sampled {
@@ -40,9 +42,11 @@ export class Survey {
     this.steps++;
     const { reward, at, action } = step;
     if (reward === undefined) return;
-    if (!Number.isFinite(reward) || action === undefined) {
+    if (!(typeof reward === "number" && Math.abs(reward) <= MAX_REWARD) || action === undefined) {
       const fault =
-        action === undefined ? "it has no action" : `its reward must be a finite number, but is ${show(reward)}`;
+        action === undefined
+          ? "it has no action"
+          : `its reward must be a finite number within ±${MAX_REWARD}, but is ${show(reward)}`;
       throw new InvalidInputError(`Cannot train on ${executionId}, decision "${step.decisionId}": ${fault}.`);
     }
     if (this.actions.add(actionKey(action)).size > MAX_ACTIONS) {

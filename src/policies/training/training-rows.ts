@@ -57,7 +57,8 @@ export function recognizer(id: string, training: TrainingRows, encode: Encoder):
   const distinct = repeats <= MAX_REPEATS;
   const run = new RollingHash(RUN);
   let row = -1;
-  let following = true;
+  let following = false;
+  let scoredEarly = 0;
   let lastScored = Number.NEGATIVE_INFINITY;
   let lastRun = { place: Number.NaN, row };
   let sum = 0;
@@ -65,15 +66,17 @@ export function recognizer(id: string, training: TrainingRows, encode: Encoder):
   let familiar = 0;
 
   function skips(hash: number): boolean {
-    const inPlace = rows[row] === hash;
-    if (distinct) {
-      // A row that stands where the next training row stood is that row, with a cell edited.
-      const edited = following && row > 0 && row < rows.length;
-      following = inPlace;
-      return inPlace || edited || includes(sorted, hash);
+    if (row >= rows.length) {
+      // After all the training rows in order comes the part that was held out, where a match is only chance.
+      const heldOut = scoredEarly === 0 && row < training.log.rows;
+      return distinct && !heldOut && includes(sorted, hash);
     }
-    following &&= inPlace;
-    return following;
+    const inPlace = rows[row] === hash;
+    // One stranger that stands where the next training row stood is that row, with a cell edited.
+    const skipped = distinct ? inPlace || following || includes(sorted, hash) : inPlace && scoredEarly === 0;
+    following = inPlace;
+    if (!skipped) scoredEarly++;
+    return skipped;
   }
 
   function twoRunsRecur(hash: number): boolean {
@@ -95,8 +98,7 @@ export function recognizer(id: string, training: TrainingRows, encode: Encoder):
       if (!distinct && includes(sorted, hash)) familiar++;
     }
     sum = (sum + result) | 0;
-    const sortedAnew =
-      !distinct && row + 1 === training.log.rows && sum === training.log.sum && scored > row + 1 - rows.length;
+    const sortedAnew = !distinct && row + 1 === training.log.rows && sum === training.log.sum && scoredEarly > 0;
     const tooFamiliar = familiar - scored * (repeats + (1 - repeats) / 4) > 3 * Math.sqrt(scored);
     if (twoRunsRecur(run.push(result)) || sortedAnew || tooFamiliar) {
       throw new InvalidInputError(
