@@ -6,6 +6,8 @@
 
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { registerApprovals } from "./approvals-commands.ts";
+import { registerExecutions } from "./executions/commands.ts";
 import { reportFailure } from "./exit.ts";
 import { registerLearn } from "./learn/commands.ts";
 
@@ -21,6 +23,8 @@ const program = new Command("loom")
   .version(manifest.version)
   .exitOverride();
 
+registerExecutions(program);
 registerLearn(program);
+registerApprovals(program);
 
 program.parseAsync().catch(reportFailure);

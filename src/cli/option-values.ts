@@ -31,3 +31,12 @@ export function collectList(text: string, earlier: readonly string[] = []): stri
   const items = text.split(",").map((item: string) => item.trim());
   return [...earlier, ...items.filter((item: string) => item !== "")];
 }
+
+/** Wrapped, because commander takes a parsed null for an empty string. */
+export function parseJson(text: string): { value: unknown } {
+  try {
+    return { value: JSON.parse(text) };
+  } catch (error) {
+    throw new InvalidArgumentError(`Give JSON, such as '{"amount":20}'. ${(error as Error).message}`);
+  }
+}

@@ -24,6 +24,7 @@ export type { Action, EffectAttempt, Frontier, Governor, Proposal } from "./gove
 export { defineGovernor } from "./governor.ts";
 export type { TurnSummary } from "./journal.ts";
 export { readRunRecord, readTurns } from "./journal.ts";
+export { jsonText } from "./json-text.ts";
 export { RUN_LIMITS } from "./limits.ts";
 export type { LanguageModel, ModelOptions } from "./model.ts";
 export { ModelCallError } from "./model.ts";

@@ -23,9 +23,8 @@ function by(who: Recorder | Principal | undefined = "host"): string {
   return typeof who === "string" ? `the ${who}` : `${who.id} of ${who.tenant}`;
 }
 
-/** A wait may be longer than a `Date` can reach. */
 function time(at: number): string {
-  return new Date(at).toJSON() ?? "the far future";
+  return new Date(at).toISOString();
 }
 
 function chosenBy(policy: PolicyStamp | undefined): string {
