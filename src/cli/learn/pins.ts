@@ -21,7 +21,7 @@ export async function pins(name: string | undefined, flags: PinFlags): Promise<v
     return print(`Nothing has been pinned${name ? ` as ${name}` : ""}. loom learn promote pins a policy.`);
   const current = new Map(entries.map((entry: Entry) => [entry.name, entry]));
   const evidence = (entry: Entry): PolicyManifest["evidence"] | undefined =>
-    entry.action === "pin" ? entry.manifest?.evidence : undefined;
+    entry.action === "pin" && entry.manifest?.verdict ? entry.manifest.evidence : undefined;
   printTable<Entry>(
     [
       { title: "name", cell: (entry) => entry.name },

@@ -30,7 +30,7 @@ export async function train(flags: TrainFlags): Promise<void> {
     `Wrote ${out}: policy ${id}, version ${version}, with ${formatCount(actions)} actions and ${formatCount(features)} features.`,
     `Trained on ${formatCount(trained)} steps, and held out the later ${formatCount(heldOut)}.`,
   );
-  if (unrewarded > 0) print(`Skipped ${formatCount(unrewarded)} steps that have no reward.`);
+  if (unrewarded > 0) print(`Steps left out for having no reward: ${formatCount(unrewarded)}.`);
   if (ignoredFields.length > 0) print(`Context fields left out: ${ignoredFields.join(", ")}.`);
   print(
     `Next, run loom learn eval --policy ${out} on the same log. It scores only steps that did not train the policy.`,

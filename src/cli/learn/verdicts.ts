@@ -62,7 +62,7 @@ function evidenceOf(report: EvaluationReport<unknown>): string[] {
   const sample = [
     `${formatCount(evaluated)} steps evaluated`,
     units !== evaluated && `${formatCount(units)} units`,
-    effectiveSampleSize !== undefined && `effective sample ${formatCount(effectiveSampleSize)}`,
+    effectiveSampleSize !== undefined && `effective sample ${formatCount(Math.floor(effectiveSampleSize + 1e-6))}`,
     agreement !== undefined && `agreement ${formatShare(agreement)}`,
   ];
   const estimated = Object.entries({

@@ -48,7 +48,10 @@ function checkSpelling(file: RowFile, actions: ReadonlyMap<string, number>): voi
         `${show(action)} looks like a row of totals. Remove it, or list the actions with --actions.`,
       );
     }
-    const loose = action.normalize("NFKC").toLowerCase().replace(/\.0*$/, "");
+    const loose = action
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/\p{Cc}|\.0*$/gu, "");
     const other = spellings.get(loose);
     if (other !== undefined) {
       const problem = `the action ${show(action)} is spelled ${show(other)} in ${file.noun} ${actions.get(other)}.`;

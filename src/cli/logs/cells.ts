@@ -2,11 +2,13 @@
 
 import { InvalidInputError, type Json, show } from "../../learning/index.ts";
 import { isoTime } from "../iso-time.ts";
-import { type Notation, numberIn } from "./numbers.ts";
+import { type Notation, numberIn, shortDecimal } from "./numbers.ts";
 
 /** How R, SQL and Postgres's COPY write a missing value. */
 const MISSING = /^\s*(?:NA|NULL|null|\\N|)\s*$/;
 const BOOLEAN = /^(?:true|false)$/i;
+/** Text that is no number, and needs no tidying. */
+const WORD = /^[A-Za-z][!-~]*$/;
 /** A postcode or a long id would lose digits as a number. */
 const IDENTIFIER = /^(?:0\d+|\d{16,})$/;
 
@@ -29,6 +31,8 @@ export function numberCell(cell: unknown, notation: Notation): number | undefine
   if (cell === undefined || cell === null) return undefined;
   let value: unknown = cell;
   if (typeof cell === "string") {
+    const short = shortDecimal(cell, notation);
+    if (short >= 0) return short;
     value = numberIn(cell, notation) ?? booleanIn(cell.trim());
     if (value === undefined && MISSING.test(cell)) return undefined;
   }
@@ -39,6 +43,9 @@ export function numberCell(cell: unknown, notation: Notation): number | undefine
 
 /** A text cell as a field of the context. */
 export function contextCell(cell: string, notation: Notation): Json | undefined {
+  const short = shortDecimal(cell, notation);
+  if (short >= 0) return short;
+  if (WORD.test(cell)) return booleanIn(cell) ?? cell;
   const text = cell.trim();
   if (text === "") return undefined;
   const value = numberIn(text, notation);
@@ -47,7 +54,7 @@ export function contextCell(cell: string, notation: Notation): Json | undefined 
 }
 
 function booleanIn(text: string): boolean | undefined {
-  return BOOLEAN.test(text) ? text.length === 4 : undefined;
+  return text.length >= 4 && text.length <= 5 && BOOLEAN.test(text) ? text.length === 4 : undefined;
 }
 
 /** A list, or the JSON text of one. */
@@ -75,6 +82,6 @@ export function timeCell(cell: unknown): number | undefined {
   const at = isoTime(text);
   if (at !== undefined) return at;
   throw new InvalidInputError(
-    `${show(cell)} is not a time that reads one way only. Write 2026-01-31 14:05:00, or seconds or milliseconds since 1970.`,
+    `${show(cell)} is not an ISO time. Write it as 2026-01-31 14:05:00, or in seconds or milliseconds since 1970.`,
   );
 }

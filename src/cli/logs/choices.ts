@@ -1,7 +1,7 @@
 /** A row's action, its alternatives and their odds, checked against each other. */
 
 import { choiceProblem, InvalidInputError, propensityProblem, type Step, show } from "../../learning/index.ts";
-import { cellReader } from "./cell-reader.ts";
+import { type CellReader, cellReader } from "./cell-reader.ts";
 import { labelOf, listCell, nameCell, nameIn, numberCell } from "./cells.ts";
 import type { Column, Layout } from "./columns.ts";
 import type { Notation } from "./numbers.ts";
@@ -33,7 +33,7 @@ export function choiceReader(
     const name = readAction(row);
     if (name === undefined) {
       throw new InvalidInputError(
-        `the column ${show(layout.action.name)} is empty. Remove any row of totals, units or notes.`,
+        `the column ${show(layout.action.name)} is empty. Fill it in, or remove the row if it holds totals or notes.`,
       );
     }
     const place = shared
@@ -73,7 +73,8 @@ function isRounded(propensity: number, stated: number): boolean {
 function oddsReader(odds: StatedOdds, notation: Notation): OddsReader {
   if (odds.kind === "list") return cellReader(odds.column, listCell) as OddsReader;
   if (odds.kind === "columns") {
-    const read = (column: Column) => cellReader(column, (cell: unknown) => numberCell(cell, notation));
+    const read = (column: Column): CellReader<number | undefined> =>
+      cellReader(column, (cell: unknown) => numberCell(cell, notation));
     const readers = new Map([...odds.byAction].map(([action, column]) => [action, read(column)]));
     return (row: Row, actions: readonly unknown[]) =>
       actions.map((action: unknown) => readers.get(labelOf(action))?.(row) ?? 0);

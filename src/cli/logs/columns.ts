@@ -6,6 +6,9 @@ import type { LogFlags } from "./log-flags.ts";
 import { foldName } from "./rows.ts";
 import { parseOdds, type StatedOdds } from "./stated-odds.ts";
 
+/** A column with no name, or the name that pandas gives its index, is no part of a context. */
+const UNNAMED = /^(?:|Unnamed: \d+|__index_level_\d+__)$/;
+
 export interface Column {
   readonly name: string;
   readonly place: number;
@@ -56,7 +59,7 @@ export function layoutOf(path: string, names: readonly string[], flags: LogFlags
   const action = need("action", flags.action ?? "action");
   const reward = need("reward", flags.reward ?? "reward");
   const [propensity, time] = [named("propensity", flags.propensity), named("time", flags.time)];
-  const context = flags.context?.map((name: string) => need("context", name));
+  const context = flags.context?.map((name: string) => ({ ...need("context", name), name }));
   // A unit may also be a field of the context.
   const unit = flags.unit === undefined ? undefined : requireColumn(path, names, flags.unit, "unit");
   if (unit) taken.set(unit.place, "unit");
@@ -75,7 +78,7 @@ export function layoutOf(path: string, names: readonly string[], flags: LogFlags
     odds: odds ?? (listed && { kind: "list" as const, column: listed }),
     provenance: exported ? provenanceOf(need) : undefined,
   };
-  const others = names.filter((name: string, place: number) => name !== "" && !taken.has(place));
+  const others = names.filter((name: string, place: number) => !UNNAMED.test(name) && !taken.has(place));
   return { ...parts, context: context ?? others.map((name: string) => exactColumn(path, names, name)) };
 }
 

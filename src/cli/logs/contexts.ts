@@ -20,6 +20,7 @@ export function contextReader(
   if (flat.length === 0) return readNested;
   const names = flat.map((column: Column) => column.name);
   const readers = flat.map((column: Column) => cellReader(column, value));
+  const aliases = aliasesOf(names);
 
   return (row: Row): Context => {
     const context: Record<string, unknown> = nested ? { ...readNested(row) } : {};
@@ -27,8 +28,39 @@ export function contextReader(
       const field = (readers[i] as CellReader<unknown>)(row);
       if (field !== undefined) context[names[i] as string] = field;
     }
-    return context as Context;
+    return aliases ? Object.setPrototypeOf(context, aliases) : (context as Context);
   };
+}
+
+/**
+ * A policy that reads `context.userAge` must not see nothing because a spreadsheet wrote "User Age".
+ * The usual spellings in code are inherited, so a context's own keys stay as the file has them.
+ */
+function aliasesOf(names: readonly string[]): object | undefined {
+  const aliases = new Map<string, string>();
+  for (const name of names.filter((name: string) => /^[A-Z]| /.test(name))) {
+    const words = name.toLowerCase().split(/[ _]+/);
+    const camel = words.map((word: string, i: number) =>
+      i > 0 ? word.replace(/^./, (first) => first.toUpperCase()) : word,
+    );
+    const spellings = [
+      name.toLowerCase(),
+      words.join("_"),
+      camel.join(""),
+      name.charAt(0).toLowerCase() + name.slice(1),
+    ];
+    for (const alias of spellings) if (!names.includes(alias)) aliases.set(alias, name);
+  }
+  if (aliases.size === 0) return undefined;
+  const prototype = {};
+  for (const [alias, name] of aliases) {
+    Object.defineProperty(prototype, alias, {
+      get(this: Context): unknown {
+        return this[name];
+      },
+    });
+  }
+  return prototype;
 }
 
 function objectIn(cell: unknown): Context | undefined {

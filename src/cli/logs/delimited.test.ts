@@ -2,6 +2,7 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import Papa from "papaparse";
 import { describe, expect, test } from "vitest";
+import { numberCell } from "./cells.ts";
 import { readSteps, saved } from "./read-log.fixture.ts";
 
 const CLEAN = "action,reward,propensity,size\nsmall,1,0.75,1234.5\ncafé,0.5,0.25,7\nsmall,,0.75,\n";
@@ -91,6 +92,33 @@ test("a context keeps as text what a number would change", async () => {
     'action,reward,zip,id,tags,vip,country,n\na,1,01234,12345678901234567,"1,2",true,NA,-2e3\n',
   );
   expect(context).toEqual({ zip: "01234", id: "12345678901234567", tags: "1,2", vip: true, country: "NA", n: -2000 });
+});
+
+test("a policy finds a field however the header spells it", async () => {
+  const content = "action,reward,TOPIC,User Age\na,1,billing,31\n";
+  const [{ context }] = await csv(content);
+  expect([context.TOPIC, context.topic, context.user_age, context.userAge]).toEqual(["billing", "billing", 31, 31]);
+  expect(Object.keys(context)).toEqual(["TOPIC", "User Age"]);
+  expect((await csv(content, { context: ["userage"] }))[0].context).toEqual({ userage: 31 });
+});
+
+test("a decimal reads exactly as Number reads it", () => {
+  fc.assert(
+    fc.property(fc.stringMatching(/^(0|[1-9]\d{0,8})(\.\d{0,9})?$/), (text) => {
+      expect(numberCell(text, { decimal: "point", stated: false })).toBe(Number(text));
+    }),
+    { seed: 2, numRuns: 5000 },
+  );
+});
+
+test("a file past a limit is refused", async () => {
+  await expect(csv(`action,reward${",x".repeat(10_000)}\n`)).rejects.toThrow(/over 10000 columns/);
+  const ids = Array.from({ length: 10_001 }, (_, id) => `${id},1\n`).join("");
+  await expect(csv(`action,reward\n${ids}`)).rejects.toThrow(/row 10002: there are over 10000 actions/);
+});
+
+test("a header that names no expected column is still the one that is listed", async () => {
+  await expect(csv("Week 3\n,arm,click\n0,a,1\n")).rejects.toThrow('Its columns are "arm", "click".');
 });
 
 test("a file with nothing to read says so", async () => {

@@ -1,11 +1,15 @@
 import Papa from "papaparse";
+import { LimitExceededError } from "../../learning/index.ts";
 import { findHeader, type Header } from "./header.ts";
-import { type RowFile, type RowPage, rowError } from "./rows.ts";
+import { LOG_LIMITS, type RowFile, type RowPage, rowError } from "./rows.ts";
 import { checkRowLength, readText } from "./text.ts";
 
 /** CSV or TSV. `expected` names columns by which the header can be known. */
 export async function openDelimited(path: string, expected: readonly string[], encoding?: string): Promise<RowFile> {
   const header = await findHeader(path, expected, encoding);
+  if (header.names.length > LOG_LIMITS.columns) {
+    throw new LimitExceededError(`${path} has over ${LOG_LIMITS.columns} columns. Remove those that no policy needs.`);
+  }
   const file: RowFile = {
     path,
     noun: "row",

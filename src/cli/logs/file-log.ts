@@ -4,7 +4,7 @@
  * once on that guess, and surveyed whole only when the guess fails.
  */
 
-import { InvalidInputError, LoomError, show, type Trajectory, type TrajectoryPages } from "../../learning/index.ts";
+import { InvalidInputError, show, type Trajectory, type TrajectoryPages } from "../../learning/index.ts";
 import { type Layout, layoutOf, missingColumn } from "./columns.ts";
 import { openRows } from "./open-rows.ts";
 import { type RowFile, rowError } from "./rows.ts";
@@ -38,7 +38,7 @@ export async function withFileLog<Result>(
   try {
     return await use(logOf(file, first, options));
   } catch (error) {
-    if (first.complete || !(error instanceof LoomError)) throw error;
+    if (first.complete || !(error instanceof InvalidInputError)) throw error;
     const whole = await surveyRows(file, options, Number.POSITIVE_INFINITY);
     if (whole.actions.size === first.actions.size && whole.columns.length === first.columns.length) throw error;
     return use(logOf(file, whole, options));

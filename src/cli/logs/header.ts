@@ -1,5 +1,5 @@
 import Papa from "papaparse";
-import { InvalidInputError } from "../../index.ts";
+import { InvalidInputError } from "../../learning/index.ts";
 import { foldName } from "./rows.ts";
 import { readText } from "./text.ts";
 
@@ -30,8 +30,8 @@ export async function findHeader(path: string, expected: readonly string[], enco
     const { data } = Papa.parse<string[]>(head, { delimiter, newline: "\n", preview: SEARCHED_ROWS, fastMode: false });
     for (const [index, cells] of data.entries()) {
       const names = cells.map((cell: string) => cell.trim().normalize());
-      const folded = names.filter((name: string) => name !== "").map(foldName);
-      // The fraction prefers the fullest row among equals, so that an error can list the real columns.
+      const folded = names.filter((name: string) => Number.isNaN(Number(name))).map(foldName);
+      // The fraction prefers the row with most words among equals, so that an error can list the real columns.
       const score = wanted.filter((name: string) => folded.includes(name)).length + 1 - 1 / (1 + folded.length);
       if (score > bestScore) [best, bestScore] = [{ delimiter, row: index + 1, names }, score];
     }

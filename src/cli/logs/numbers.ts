@@ -14,6 +14,28 @@ const GROUPED = /^[-+]?[1-9]\d{0,2}(?:[, '’]\d{3})+(?:\.\d*)?$/;
 const EITHER_WAY = /^[-+]?[1-9]\d{0,2}[.,]\d{3}$/;
 const FRACTION = /^[-+]?\d[\d., ]*?([.,])\d+(?:e[-+]?\d+| ?%)?$/i;
 
+/**
+ * Up to 15 digits and a decimal mark, which is nearly every number in a log, and several times faster than
+ * `Number`. Both sides of the division are exact, so it rounds as `Number` does. Otherwise NaN.
+ */
+export function shortDecimal(text: string, { decimal }: Notation): number {
+  if (text.length > 15) return Number.NaN;
+  const mark = (decimal === "point" ? "." : ",").charCodeAt(0);
+  let digits = 0;
+  let divisor = 0;
+  for (let i = 0; i < text.length; i++) {
+    const digit = text.charCodeAt(i) - 48;
+    if (digit >= 0 && digit <= 9) {
+      // A leading zero may belong to a postcode.
+      if (i === 1 && digits === 0 && divisor === 0) return Number.NaN;
+      digits = digits * 10 + digit;
+      divisor *= 10;
+    } else if (text.charCodeAt(i) === mark && divisor === 0 && i > 0) divisor = 1;
+    else return Number.NaN;
+  }
+  return divisor > 0 ? digits / divisor : text === "" ? Number.NaN : digits;
+}
+
 /** The number that `text` spells, or undefined if it spells none. */
 export function numberIn(text: string, { decimal, stated }: Notation): number | undefined {
   if (decimal === "point" && PLAIN.test(text)) return Number(text);

@@ -1,4 +1,11 @@
-import { asyncBufferFromFile, type ColumnData, parquetMetadataAsync, parquetRead, parquetSchema } from "hyparquet";
+import {
+  asyncBufferFromFile,
+  type ColumnData,
+  parquetMetadataAsync,
+  parquetRead,
+  parquetSchema,
+  type SchemaElement,
+} from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { InvalidInputError, messageOf } from "../../learning/index.ts";
 import type { Row, RowFile, RowPage } from "./rows.ts";
@@ -14,7 +21,8 @@ async function* readRows(path: string): AsyncGenerator<RowPage> {
   try {
     const file = await asyncBufferFromFile(path);
     const metadata = await parquetMetadataAsync(file);
-    const columns = parquetSchema(metadata).children.map(({ element }) => element.name);
+    const elements = parquetSchema(metadata).children.map(({ element }) => element);
+    const columns = elements.map(({ name }) => name);
     let rowStart = 0;
     for (const group of metadata.row_groups) {
       const rowEnd = rowStart + Number(group.num_rows);
@@ -24,7 +32,7 @@ async function* readRows(path: string): AsyncGenerator<RowPage> {
       for (let from = rowStart; from < rowEnd; from += PAGE_ROWS) {
         const to = Math.min(from + PAGE_ROWS, rowEnd);
         const progress = to / Number(metadata.num_rows);
-        yield { columns, rows: rowsOf(chunks, columns, from, to), firstRow: from + 1, progress };
+        yield { columns, rows: rowsOf(chunks, elements, from, to), firstRow: from + 1, progress };
       }
       rowStart = rowEnd;
     }
@@ -34,13 +42,15 @@ async function* readRows(path: string): AsyncGenerator<RowPage> {
   }
 }
 
-function rowsOf(chunks: readonly ColumnData[], columns: readonly string[], from: number, to: number): Row[] {
-  const rows = Array.from({ length: to - from }, (): unknown[] => new Array(columns.length));
+function rowsOf(chunks: readonly ColumnData[], elements: readonly SchemaElement[], from: number, to: number): Row[] {
+  const rows = Array.from({ length: to - from }, (): unknown[] => new Array(elements.length));
   for (const { columnName, columnData, rowStart, rowEnd } of chunks) {
     if (rowEnd <= from || rowStart >= to) continue;
-    const place = columns.indexOf(columnName);
+    const place = elements.findIndex(({ name }: SchemaElement) => name === columnName);
+    const isJson = elements[place]?.converted_type === "JSON";
     for (let row = Math.max(from, rowStart); row < Math.min(to, rowEnd); row++) {
-      (rows[row - from] as unknown[])[place] = asJson(columnData[row - rowStart]);
+      const cell: unknown = columnData[row - rowStart];
+      (rows[row - from] as unknown[])[place] = isJson ? cell : asJson(cell);
     }
   }
   return rows;

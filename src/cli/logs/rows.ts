@@ -1,6 +1,6 @@
 /** What the readers of CSV, JSON Lines and Parquet have in common: rows of cells under named columns. */
 
-import { InvalidInputError } from "../../index.ts";
+import { InvalidInputError } from "../../learning/index.ts";
 
 export const LOG_LIMITS = Object.freeze({
   /** Characters in one row of a text file. */

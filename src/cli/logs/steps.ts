@@ -12,7 +12,7 @@ import type { Survey } from "./survey.ts";
 
 export interface StepOptions extends LogFlags {
   readonly missingReward?: number;
-  /** Nothing will look into a context, so none is built. That is a third of the work of reading. */
+  /** Nothing will look into a context, so none is built. */
   readonly ignoresContext?: boolean;
 }
 
@@ -43,7 +43,7 @@ export function rowReader(
 
   function plain(row: Row, number: number): RowTrajectory {
     const { actions, action, propensity, probabilities } = readChoice(row);
-    const decisionId = readName(row) ?? layout.action.name;
+    const decisionId = readName(row) ?? options.action ?? "action";
     const reward = readReward(row) ?? options.missingReward;
     const step = {
       decisionId,

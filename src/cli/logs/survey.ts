@@ -1,4 +1,4 @@
-import { LimitExceededError } from "../../index.ts";
+import { LimitExceededError } from "../../learning/index.ts";
 import { nameIn } from "./cells.ts";
 import { type Column, findColumn, requireColumn } from "./columns.ts";
 import type { LogFlags } from "./log-flags.ts";
