@@ -68,6 +68,7 @@ export function chooseFeatures(contexts: Iterable<Context>, maxFeatures: number)
 }
 
 function candidatesOf(path: string, { numbers, counts }: Observed, rows: number): Candidate[] {
+  if (isCounter(numbers)) return [];
   const candidates: Candidate[] = [];
   const scale = numbers.length >= MIN_OCCURRENCES ? scaleOf(numbers) : undefined;
   if (scale) {
@@ -84,6 +85,12 @@ function candidatesOf(path: string, { numbers, counts }: Observed, rows: number)
     if (support >= MIN_OCCURRENCES && support !== rows) candidates.push({ path, support, value });
   }
   return candidates;
+}
+
+/** A row number or a clock. Its later values lie beyond all that was learned, and another log counts just the same. */
+function isCounter(numbers: readonly number[]): boolean {
+  const rises = (value: number, i: number): boolean => i === 0 || value > (numbers[i - 1] as number);
+  return numbers.length > MAX_CODES && numbers.every(Number.isInteger) && numbers.every(rises);
 }
 
 /** Values are clamped a little beyond the usual ones, so that one outlier neither flattens the rest nor decides alone. */

@@ -16,7 +16,7 @@ const PENALTY = { first: 10, least: 1, most: 1e5 };
 /** Past this many numbers in all, only the diagonal of each covariance is kept. */
 const MAX_COVARIANCES = 250_000;
 /** Multiplications that refining the penalties may take. */
-const REFINING_BUDGET = 2e9;
+const REFINING_BUDGET = 2.5e9;
 const MAX_REFINEMENTS = 4;
 
 export class Sums {

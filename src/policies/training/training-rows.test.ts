@@ -8,6 +8,7 @@ const CONTEXTS = {
   distinct: (random) => ({ topic: topic(random), x: random() }),
   "often repeated": (random) => ({ topic: topic(random, 40), city: topic(random, 40) }),
   "always repeated": (random) => ({ topic: topic(random) }),
+  numbered: (random, n) => ({ row: n, topic: topic(random) }),
   empty: () => ({}),
 };
 
