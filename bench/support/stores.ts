@@ -16,16 +16,16 @@ export async function query(url: string, text: string): Promise<Record<string, s
 
 /** Makes throwaway stores, which go when the process does. */
 export class Stores {
-  readonly #folder: string;
+  readonly folder: string;
   #server: PostgresServer | undefined;
 
   constructor() {
     mkdirSync(BENCH_FOLDER, { recursive: true });
-    this.#folder = mkdtempSync(join(BENCH_FOLDER, "run-"));
+    this.folder = mkdtempSync(join(BENCH_FOLDER, "run-"));
     for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
     process.once("exit", () => {
       this.#server?.stop();
-      rmSync(this.#folder, { recursive: true, force: true });
+      rmSync(this.folder, { recursive: true, force: true });
     });
   }
 
@@ -37,7 +37,7 @@ export class Stores {
   /** The path of a SQLite file that does not exist yet, or the URL of an empty database. */
   async fresh(kind: string): Promise<string> {
     const name = `bench_${randomUUID().replaceAll("-", "")}`;
-    if (kind === "sqlite") return join(this.#folder, `${name}.db`);
+    if (kind === "sqlite") return join(this.folder, `${name}.db`);
     const { url } = await this.server();
     await query(url, `CREATE DATABASE ${name}`);
     return url.replace(/postgres$/, name);
