@@ -11,9 +11,9 @@ test.each(STORE_KINDS)(
   async (kind) => {
     const location = await freshStore(kind);
     const [one, two] = [linksOn(await testStore(location)), linksOn(await testStore(location))];
-    expect(await two.find("acme", view)).toBeUndefined();
+    expect(await two.find({ tenant: "acme" }, view)).toBeUndefined();
     await one.register("home", "v1", link);
-    expect(await two.find("acme", view)).toEqual({
+    expect(await two.find({ tenant: "acme" }, view)).toEqual({
       decisions: [first, second],
       nodes: new Map(Object.entries(link.nodes)),
     });
@@ -24,7 +24,7 @@ test.each(STORE_KINDS)(
     ]);
     expect(race.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
     const v2 = { ...view, versionHash: "v2" };
-    expect(await one.find("acme", v2)).toEqual(await two.find("acme", v2));
+    expect(await one.find({ tenant: "acme" }, v2)).toEqual(await two.find({ tenant: "acme" }, v2));
   },
 );
 
@@ -35,16 +35,16 @@ test("the same link may be registered again in any order, and other decisions ar
   await expect(links.register("home", "v1", { tenant: "acme", nodes: { a: first, b: first } })).rejects.toThrow(
     LinkConflictError,
   );
-  expect((await links.find("acme", view)).decisions).toEqual([first, second]);
+  expect((await links.find({ tenant: "acme" }, view)).decisions).toEqual([first, second]);
 });
 
 test("one experience id in two tenants is two links", async () => {
   const links = linksOn(await testStore());
   await links.register("home", "v1", { tenant: "acme", nodes: { a: first } });
   await links.register("home", "v1", { tenant: "umbra", nodes: { a: second } });
-  expect((await links.find("acme", view)).decisions).toEqual([first]);
-  expect((await links.find("umbra", view)).decisions).toEqual([second]);
-  expect(await links.find("other", view)).toBeUndefined();
+  expect((await links.find({ tenant: "acme" }, view)).decisions).toEqual([first]);
+  expect((await links.find({ tenant: "umbra" }, view)).decisions).toEqual([second]);
+  expect(await links.find({ tenant: "other" }, view)).toBeUndefined();
 });
 
 test.each([
@@ -63,12 +63,17 @@ test("visibility has no default", async () => {
   expect(() => new DecisionLinks({ store })).toThrow(/visibleTo/);
 });
 
-test("lists each decision once, when it is old enough", async () => {
+test("lists each decision of its namespace once, when it is old enough", async () => {
   let now = 1000;
-  const links = linksOn({ ...(await testStore()), now: () => now });
+  const store = { ...(await testStore()), now: () => now };
+  const links = linksOn(store);
   await links.register("home", "v1", { tenant: "acme", nodes: { a: first } });
   now = 2000;
   await links.register("home", "v2", link);
+  await new DecisionLinks({ store, visibleTo: "everyone", namespace: "other" }).register("home", "v1", {
+    tenant: "acme",
+    nodes: { a: { ...first, executionId: "elsewhere" } },
+  });
   const list = async (olderThan) => {
     const found = [];
     for await (const decision of links.decisions({ olderThan })) found.push(decision);
@@ -80,9 +85,9 @@ test("lists each decision once, when it is old enough", async () => {
 test("refuses a link in a newer format", async () => {
   const store = await testStore();
   await store.append({
-    stream: "link/home/v1/acme",
+    stream: "link/default/home/v1/acme",
     expectedTip: 0,
     events: [{ type: "link", at: 1, data: "[2,{}]" }],
   });
-  await expect(linksOn(store).find("acme", view)).rejects.toThrow(/format 2.*Upgrade/);
+  await expect(linksOn(store).find({ tenant: "acme" }, view)).rejects.toThrow(/format 2.*Upgrade/);
 });

@@ -26,7 +26,7 @@ export interface RegisteredLink {
   /** Every decision of the version, once each. */
   readonly decisions: readonly DecisionRef[];
   /** The values are members of `decisions`. */
-  readonly nodes: ReadonlyMap<string, DecisionRef>;
+  readonly nodes: Pick<ReadonlyMap<string, DecisionRef>, "get" | "size">;
 }
 
 /** The ids of the nodes that the host's own compile shows to this viewer. */
@@ -40,6 +40,8 @@ export interface DecisionLinksOptions {
   readonly store: EventStore;
   /** `"everyone"` says that no node is hidden from any viewer of its tenant. */
   readonly visibleTo: VisibleTo | "everyone";
+  /** Keeps these links apart from another pipeline's in the same store. Default "default". */
+  readonly namespace?: string;
 }
 
 /** Sorted, so that equal links are equal text. A node names its decision by its place. */
@@ -60,6 +62,7 @@ export function decisionKey(ref: DecisionRef): string {
 /** Maps a tenant's version of an experience to the decisions that made it. A link never changes. */
 export class DecisionLinks {
   readonly #store: EventStore;
+  readonly #prefix: string;
   readonly #visibleTo: VisibleTo | "everyone";
   readonly #cache = new LRUCache<string, RegisteredLink>({
     max: 10_000,
@@ -71,6 +74,9 @@ export class DecisionLinks {
     if (!options?.store || (options.visibleTo !== "everyone" && typeof options.visibleTo !== "function")) {
       throw new InvalidInputError('DecisionLinks needs { store: loom.store, visibleTo }: a function, or "everyone".');
     }
+    const { namespace = "default" } = options;
+    checkToken("namespace", namespace);
+    this.#prefix = `link/${namespace}/`;
     this.#store = options.store;
     this.#visibleTo = options.visibleTo;
   }
@@ -80,7 +86,7 @@ export class DecisionLinks {
     const view = { experienceId, versionHash };
     checkView(view);
     checkName("A link's tenant", link?.tenant);
-    const stream = streamOf(link.tenant, view);
+    const stream = this.#streamOf(link.tenant, view);
     const stored = normalize(link);
     const record = toRecord("link.registered", this.#store.now(), stored);
     let first = await this.#read(stream);
@@ -92,8 +98,8 @@ export class DecisionLinks {
   }
 
   /** Undefined alike for another tenant's view and for one that nobody registered. */
-  async find(tenant: string, view: View): Promise<RegisteredLink | undefined> {
-    const stream = streamOf(tenant, view);
+  async find({ tenant }: Pick<Viewer, "tenant">, view: View): Promise<RegisteredLink | undefined> {
+    const stream = this.#streamOf(tenant, view);
     const cached = this.#cache.get(stream);
     if (cached) return cached;
     const record = await this.#read(stream);
@@ -114,7 +120,7 @@ export class DecisionLinks {
     checkNumber("olderThan", olderThan);
     const cutoff = this.#store.now() - olderThan;
     const given = new Set<string>();
-    for await (const page of this.#store.scan({ prefix: "link/" })) {
+    for await (const page of this.#store.scan({ prefix: this.#prefix })) {
       for (const record of page.flatMap(({ events }) => events.filter(({ at }) => at <= cutoff))) {
         for (const ref of fromRecord<StoredLink>(record).decisions) {
           if (given.size < given.add(decisionKey(ref)).size) yield ref;
@@ -126,10 +132,10 @@ export class DecisionLinks {
   async #read(stream: string): Promise<StoredEvent | undefined> {
     return (await this.#store.read(stream)).events[0];
   }
-}
 
-function streamOf(tenant: string, { experienceId, versionHash }: View): string {
-  return `link/${experienceId}/${versionHash}/${tenant}`;
+  #streamOf(tenant: string, { experienceId, versionHash }: View): string {
+    return `${this.#prefix}${experienceId}/${versionHash}/${tenant}`;
+  }
 }
 
 function normalize(link: DecisionLink): StoredLink {

@@ -1,3 +1,4 @@
+export { ModelCallError } from "../runtime/json-model.ts";
 export type {
   ContainerRole,
   DataNode,
@@ -56,7 +57,7 @@ export { settleRewards } from "./settle-rewards.ts";
 export type { RecordedReward, Settlement, Unsettled } from "./settlement.ts";
 export type { SignalHandler, SignalHandlerOptions } from "./signal-handler.ts";
 export { signalHandler } from "./signal-handler.ts";
-export type { IngestRequest, IngestResult, Rejection, SignalIngestorOptions } from "./signal-ingestor.ts";
+export type { IngestRequest, IngestResult, LinkSource, Rejection, SignalIngestorOptions } from "./signal-ingestor.ts";
 export { SignalIngestor } from "./signal-ingestor.ts";
 export type { Audience, Viewer } from "./viewer.ts";
 export type { Pool, VoteSummary } from "./vote-fold.ts";

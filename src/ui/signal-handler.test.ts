@@ -1,9 +1,23 @@
 import { once } from "node:events";
 import { serve } from "@hono/node-server";
 import { Hono } from "hono";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, inject, onTestFinished, test, vi } from "vitest";
+import { freshStore, sql } from "../../test/support/stores.ts";
 import { StoreUnavailableError } from "../index.ts";
-import { ada, batchOf, bob, exposure, first, outcome, post, rate, reasons, testHost, view } from "./host.fixture.ts";
+import {
+  ada,
+  batchOf,
+  bob,
+  exposure,
+  first,
+  outcome,
+  post,
+  rate,
+  reasons,
+  testHost,
+  testStore,
+  view,
+} from "./host.fixture.ts";
 import { InMemoryVoteLog, signalHandler } from "./index.ts";
 
 const good = () => batchOf([exposure("a")]);
@@ -68,6 +82,27 @@ test.each(["read", "append"])("an outage of the store's %s is a 503, and the res
   expect(onError).toHaveBeenCalledOnce();
   expect((await handle(post(body), ada)).status).toBe(204);
   expect((await ledger.summary(first)).viewers).toBe(1);
+});
+
+test("a Postgres that cannot be reached is a 503 in time, and the resend counts once it is back", async () => {
+  const location = await freshStore("postgres");
+  const { ingestor, ledger } = await testHost({ store: await testStore(location) });
+  const database = new URL(location).pathname.slice(1);
+  const admin = (text) => sql(inject("postgresUrl"), text);
+  await admin(`ALTER DATABASE ${database} ALLOW_CONNECTIONS false`);
+  await admin(`SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '${database}'`);
+  const body = good();
+  expect((await signalHandler(ingestor, { timeoutMs: 50, onError() {} })(post(body), ada)).status).toBe(503);
+  await admin(`ALTER DATABASE ${database} ALLOW_CONNECTIONS true`);
+  expect((await signalHandler(ingestor)(post(body), ada)).status).toBe(204);
+  expect((await ledger.summary(first)).viewers).toBe(1);
+});
+
+test("a store that never answers is a 503", async () => {
+  const { ingestor } = await testHost({
+    ledger: { log: { append: () => new Promise(() => {}), read: async () => [] } },
+  });
+  expect((await signalHandler(ingestor, { timeoutMs: 1, onError() {} })(post(good()), ada)).status).toBe(503);
 });
 
 test("a closed store and a contended log are a 503, and a fault of the host's a 500", async () => {

@@ -1,4 +1,5 @@
 import type { ReadableStream } from "node:stream/web";
+import { StoreUnavailableError } from "../runtime/errors.ts";
 import { checkCount } from "./checks.ts";
 import { isOutage } from "./records.ts";
 import { type IngestResult, isContended, type SignalIngestor } from "./signal-ingestor.ts";
@@ -7,6 +8,8 @@ import type { Audience, Viewer } from "./viewer.ts";
 export interface SignalHandlerOptions {
   /** Default 65,536, which is four times the largest batch. */
   readonly maxBodyBytes?: number;
+  /** How long to wait for the store, which rides out an outage for a minute, before a 503. Default 10,000. */
+  readonly timeoutMs?: number;
   /** Gets each result, for the server's logs. */
   readonly onResult?: (result: IngestResult, viewer: Viewer) => void;
   /** Hears why a request got a 503 or a 500. Default `console.error`. */
@@ -20,6 +23,7 @@ export type SignalHandler = (
   options?: { readonly audience?: Audience },
 ) => Promise<Response>;
 
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const TOO_LARGE = Symbol("too large");
 
 /**
@@ -29,16 +33,17 @@ const TOO_LARGE = Symbol("too large");
  */
 export function signalHandler(
   ingestor: Pick<SignalIngestor, "ingest">,
-  { maxBodyBytes = 65_536, onResult, onError = console.error }: SignalHandlerOptions = {},
+  { maxBodyBytes = 65_536, timeoutMs = 10_000, onResult, onError = console.error }: SignalHandlerOptions = {},
 ): SignalHandler {
   checkCount("maxBodyBytes", maxBodyBytes);
+  checkCount("timeoutMs", timeoutMs);
   return async (request, viewer, { audience } = {}): Promise<Response> => {
     if (request.method !== "POST") return bare(405, { allow: "POST" });
     if (!viewer) return bare(204);
     try {
       const raw = await readJson(request, maxBodyBytes);
       // A body that cannot be used goes in too, so that it is charged to the viewer.
-      const result = await ingestor.ingest({ viewer, raw, audience });
+      const result = await within(timeoutMs, ingestor.ingest({ viewer, raw, audience }));
       onResult?.(result, viewer);
       if (raw === TOO_LARGE) return bare(413);
       if (result.rejected[0]?.reason === "malformed") return bare(400);
@@ -48,6 +53,16 @@ export function signalHandler(
       return isOutage(error) ? unavailable() : bare(500);
     }
   };
+}
+
+/** A vote that is given up on may still be written. That is safe, because its resend counts as the same batch. */
+function within<Result>(ms: number, work: Promise<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void =>
+      reject(new StoreUnavailableError(`A batch was not stored within ${ms} ms. Check the store, or raise timeoutMs.`));
+    const timer = setTimeout(giveUp, Math.min(ms, LONGEST_TIMER_MS));
+    work.then(resolve, reject).then(() => clearTimeout(timer));
+  });
 }
 
 function bare(status: number, headers?: Record<string, string>): Response {

@@ -1,5 +1,5 @@
 import { InvalidInputError } from "../runtime/errors.ts";
-import type { Signal, SignalBatch } from "../signals/signal.ts";
+import type { Signal, SignalBatch, View } from "../signals/signal.ts";
 import { claimedSignalCount, validateSignalBatch } from "../signals/validate.ts";
 import type { DecisionLinks, DecisionRef, RegisteredLink } from "./decision-links.ts";
 import { EVERY_NODE, type Exposed, type ExposureCheck } from "./exposure.ts";
@@ -7,8 +7,13 @@ import { type Audience, identityOf, type Viewer } from "./viewer.ts";
 import { type RateOptions, ViewerBudgets } from "./viewer-budget.ts";
 import type { VoteLedger, VoteResult } from "./vote-ledger.ts";
 
+/** What ingestion needs of `DecisionLinks`. */
+export interface LinkSource extends Pick<DecisionLinks, "visibleNodes"> {
+  find(viewer: Viewer, view: View): Promise<RegisteredLink | undefined>;
+}
+
 export interface SignalIngestorOptions extends RateOptions {
-  readonly links: DecisionLinks;
+  readonly links: LinkSource;
   readonly ledger: VoteLedger;
   /** `"client-claimed"` believes the browser about what it showed, and suits only demos and tests. */
   readonly exposure: ExposureCheck | "client-claimed";
@@ -49,7 +54,7 @@ interface Evidence {
 
 /** Turns an untrusted batch into votes. It checks, in order: cost, shape, view, node, exposure and outcome names. */
 export class SignalIngestor {
-  readonly #links: DecisionLinks;
+  readonly #links: LinkSource;
   readonly #ledger: VoteLedger;
   readonly #exposure: ExposureCheck;
   readonly #clock: () => number;
@@ -76,7 +81,7 @@ export class SignalIngestor {
     const { batch } = validation;
     if (budget.hasSent(batch.batchId)) return refusal({ reason: "replayed" });
     const { view } = batch;
-    const link = await this.#links.find(viewer.tenant, view);
+    const link = await this.#links.find(viewer, view);
     if (!link) return refusal({ reason: "unknown-view" });
 
     const visible = await this.#links.visibleNodes(viewer, audience, view);

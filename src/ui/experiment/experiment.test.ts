@@ -18,6 +18,7 @@ import {
   viewerOf,
 } from "../host.fixture.ts";
 import {
+  DecisionLinks,
   ExperimentConflictError,
   ExperimentNotFoundError,
   experiment,
@@ -128,12 +129,35 @@ test("the same id in another tenant or another experiment is another unit", asyn
   expect([served(await layout.report()), served(await longer.report())]).toEqual([2, 1]);
 });
 
-test("only the viewer who was served a view can vote on it, on its nodes, until erased", async () => {
+test("experiments on one Loom may share an endpoint, and each keeps its own outcomes", async () => {
+  const loom = await testLoom();
+  const layout = experiment(loom, options);
+  const copy = experiment(loom, { ...options, name: "copy", outcomes: ["paid"] });
+  await layout.assign(ada);
+  const { view } = await copy.assign(ada);
+  await layout.handle(post(batchOf([outcome("paid")], { view })), ada);
+  expect([(await layout.summary(ada)).viewers, (await copy.summary(ada)).outcomes]).toEqual([0, { paid: 1 }]);
+  expect((await layout.handle(post(null), ada)).status).toBe(400);
+
+  const elsewhere = await layoutOn({ store: loom.store });
+  await elsewhere.handle(post(batchOf([rate(5)], { view })), ada);
+  expect([(await layout.summary(ada)).viewers, (await copy.summary(ada)).rating]).toEqual([0, undefined]);
+});
+
+test("a planner's settler on the same store does not meet an experiment's decisions", async () => {
+  const store = await testStore();
+  await (await layoutOn({ store })).assign(ada, { nodes });
+  const links = new DecisionLinks({ store, visibleTo: "everyone" });
+  expect((await links.decisions({ olderThan: 0 }).next()).done).toBe(true);
+});
+
+test("only a viewer who was served a view can vote on it, on its nodes, until erased", async () => {
   const layout = await layoutOn();
   const { variant, view } = await layout.assign(ada, { nodes: (chosen) => [`${chosen}-chart`] });
   const send = (viewer, signals) => layout.handle(post(batchOf(signals, { view })), viewer);
-  await layout.assign(bob, { nodes: (chosen) => [`${chosen}-chart`] });
+  await layout.assign(bob, { nodes });
   await send(bob, [rate(1)]);
+  expect((await layout.summary(bob)).viewers).toBe(0);
   await send(ada, [exposure(`${variant}-chart`), click(`${variant}-chart`), exposure("other")]);
   await layout.erase(ada);
   await send(ada, [rate(1)]);

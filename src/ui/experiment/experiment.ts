@@ -8,16 +8,15 @@ import type { Context } from "../../runtime/events.ts";
 import { checkName, show } from "../../runtime/limits.ts";
 import type { View } from "../../signals/signal.ts";
 import { checkKeyPart, checkTokens, sortedSet } from "../checks.ts";
-import { DecisionLinks, type DecisionRef } from "../decision-links.ts";
+import type { DecisionRef } from "../decision-links.ts";
 import type { ReportOptions, VariantsReport } from "../evaluate-variants.ts";
 import { seenLogExposure } from "../exposure.ts";
 import { type KeyOptions, keyRing, type Pseudonyms } from "../pseudonyms.ts";
-import { digest } from "../records.ts";
 import { defaultReward } from "../reward.ts";
 import { SeenLog } from "../seen-log.ts";
 import { settleRewards } from "../settle-rewards.ts";
 import type { Settlement } from "../settlement.ts";
-import { type SignalHandler, type SignalHandlerOptions, signalHandler } from "../signal-handler.ts";
+import { type SignalHandlerOptions, signalHandler } from "../signal-handler.ts";
 import { SignalIngestor } from "../signal-ingestor.ts";
 import { identityOf, type Viewer } from "../viewer.ts";
 import type { RateOptions } from "../viewer-budget.ts";
@@ -26,6 +25,8 @@ import { VoteLedger } from "../vote-ledger.ts";
 import { eventStoreLineageStore, type RewardWeights } from "../vote-log.ts";
 import { assignmentFlow, variantOf } from "./assignment.ts";
 import { define, executionPrefix } from "./definition.ts";
+import { sharedEndpoint } from "./endpoint.ts";
+import { PageLinks } from "./page-links.ts";
 import { experimentReport } from "./report.ts";
 import { settleDue } from "./settle-due.ts";
 
@@ -88,43 +89,36 @@ export function experiment<const Variant extends string>(
     weights: reward.weights,
     thresholds: thresholdsOf(options.thresholds),
   };
-  const seenLog = new SeenLog({ store, pseudonymKey, previousKeys });
-  // Each viewer's view is their own, so the seen log alone decides what they may report on.
-  const links = new DecisionLinks({ store, visibleTo: "everyone" });
-  const exposure = seenLogExposure(seenLog, { versionIsEnough: false });
-  const handle: SignalHandler = signalHandler(
-    new SignalIngestor({ links, ledger, exposure, rateLimit, rateWindowMs }),
-    options,
-  );
-  const flow = assignmentFlow(name, [...variants], policy as Policy<Variant>);
-  loom.register(flow);
-
   let defining: Promise<Pseudonyms> | undefined;
   const defined = (): Promise<Pseudonyms> =>
     (defining ??= define(store, definition, keys).catch((error: unknown) => {
       defining = undefined;
       throw error;
     }));
-  const unitOf = async (viewer: Viewer): Promise<string> => (await defined()).unit(`${name}:${identityOf(viewer)}`);
-  const decisionOf = (unit: string): DecisionRef => ({ executionId: executionPrefix(name) + unit, decisionId: name });
+  const decisionOf = async (viewer: Viewer): Promise<DecisionRef & { unit: string }> => {
+    const unit = (await defined()).unit(`${name}:${identityOf(viewer)}`);
+    return { executionId: executionPrefix(name) + unit, decisionId: name, unit };
+  };
+
+  const seenLog = new SeenLog({ store, pseudonymKey, previousKeys });
+  const links = new PageLinks(store, name, decisionOf);
+  const exposure = seenLogExposure(seenLog, { versionIsEnough: false });
+  const ingestor = new SignalIngestor({ links, ledger, exposure, rateLimit, rateWindowMs });
+  const flow = assignmentFlow(name, [...variants], policy as Policy<Variant>);
+  loom.register(flow);
+  const handle = signalHandler(sharedEndpoint(loom, name, ingestor), options);
 
   return {
     async assign(viewer, { nodes = [], context = {} } = {}): Promise<{ variant: Variant; view: View }> {
       // A first visit's context is stored, so one that no decision could take would fail this viewer for good.
       checkJsonObject("The context", context);
       if (typeof nodes !== "function") checkTokens("the nodes", nodes);
-      const unit = await unitOf(viewer);
-      const decision = decisionOf(unit);
-      const variant = await variantOf(loom, flow, decision.executionId, { unit, context });
+      const { executionId, unit } = await decisionOf(viewer);
+      const variant = await variantOf(loom, flow, executionId, { unit, context });
       const shown = typeof nodes === "function" ? nodes(variant) : nodes;
       checkTokens("the nodes", shown);
-      const view = { experienceId: name, versionHash: digest(JSON.stringify([unit, sortedSet(shown)])) };
-      const link = {
-        tenant: viewer.tenant,
-        decisions: [decision],
-        nodes: Object.fromEntries(shown.map((node) => [node, decision])),
-      };
-      await Promise.all([links.register(name, view.versionHash, link), seenLog.record(viewer, view, { nodes: shown })]);
+      const view = await links.register(viewer, variant, shown);
+      await seenLog.record(viewer, view, { nodes: shown });
       return { variant, view };
     },
     handle: (request, viewer) => handle(request, viewer),
@@ -144,7 +138,7 @@ export function experiment<const Variant extends string>(
       await defined();
       return (await experimentReport(loom, name, options)) as VariantsReport<Variant>;
     },
-    summary: async (viewer) => ledger.summary(decisionOf(await unitOf(viewer))),
+    summary: async (viewer) => ledger.summary(await decisionOf(viewer)),
     erase: (viewer) => seenLog.erase(viewer),
   };
 }
