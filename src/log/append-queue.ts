@@ -5,7 +5,7 @@ import type { Append, AppendResult } from "./store.ts";
 export const MAX_STREAM_EVENTS: number = 2 ** 28 - 1;
 const MAX_NAME_BYTES = 2048;
 const MAX_APPEND_LENGTH = 400 * 1024 * 1024;
-const UNSTORABLE = /[\0\p{Cs}]/u;
+const UNSTORABLE = /[^ -\ud7ff\ue000-\u{10ffff}]/u;
 
 function lengthOf(append: Append): number {
   let length = 0;
@@ -14,8 +14,10 @@ function lengthOf(append: Append): number {
 }
 
 function checkText(what: string, text: string): void {
-  if (typeof text === "string" && !UNSTORABLE.test(text)) return;
-  throw new InvalidInputError(`${what} must be well-formed text without NUL. JSON.stringify gives that.`);
+  if (typeof text === "string" && text !== "" && !UNSTORABLE.test(text)) return;
+  throw new InvalidInputError(
+    `${what} must be well-formed text, not empty, without control characters. JSON.stringify gives that.`,
+  );
 }
 
 function checkAppend(append: Append): void {

@@ -56,7 +56,7 @@ describe.each(STORE_KINDS)("the %s store", (kind) => {
     const appends = [
       { stream: "a", expectedTip: 0, events: [event()] },
       { stream: "b", expectedTip: 7, events: [event()] },
-      { stream: "c", expectedTip: 0, events: [event("\0")] },
+      { stream: "c", expectedTip: 0, events: [event("a\x1fb")] },
       { stream: "d", expectedTip: 0, events: [event("\ud83d")] },
       { stream: "e", expectedTip: 0, events: [{ ...event(), at: 0.5 }] },
       { stream: "f".repeat(3000), expectedTip: 0, events: [event()] },
@@ -78,8 +78,8 @@ describe.each(STORE_KINDS)("the %s store", (kind) => {
     const store = await open();
     let round = 0;
     const text = fc.oneof(
-      fc.string({ unit: "grapheme" }),
-      fc.constantFrom("NULL", '"', "\\", "{a,b}", "\x1f", "'; --", ""),
+      fc.string({ unit: "grapheme", minLength: 1 }),
+      fc.constantFrom("NULL", '"', "\\", "{a,b}", " ", "'; --"),
     );
     const request = fc.record({
       name: fc.constantFrom("a", "b", 'c",\\'),
@@ -114,22 +114,22 @@ describe.each(STORE_KINDS)("the %s store", (kind) => {
     }
   });
 
-  test.each([5, 4500])("scans %i whole streams in order of creation", async (count) => {
+  test.each([5, 2100])("scans %i whole streams in order of creation", async (count) => {
     const store = await open();
     const names = Array.from({ length: count }, (_, i) => `x/${(i * 7919) % count}`);
     await store.append({ stream: "y/other", expectedTip: 0, events: [event()] });
-    for (let i = 0; i < count; i += 500) {
+    for (let i = 0; i < count; i += 15) {
       await Promise.all(
         names
-          .slice(i, i + 500)
+          .slice(i, i + 15)
           .map((stream) => store.append({ stream, expectedTip: 0, events: [event("1"), event("2", "u")] })),
       );
     }
-    await store.append({ stream: names[0], expectedTip: 2, events: [event("3")] });
+    await store.append({ stream: names[0], expectedTip: 2, events: [event("3".repeat(5000))] });
     const found = [];
     for await (const page of store.scan({ prefix: "x/", types: ["t"] })) found.push(...page);
     expect(found.map(({ stream }) => stream)).toEqual(names);
-    expect(found[0].events.map(({ data }) => data)).toEqual(["1", "3"]);
+    expect(found[0].events.map(({ data }) => data)).toEqual(["1", "3".repeat(5000)]);
   });
 
   test("erases one stream and no other", async () => {

@@ -1,3 +1,5 @@
+import { inspect } from "node:util";
+
 /** Every error that Loom throws. `code` is stable, and the message says what to do next. */
 export class LoomError extends Error {
   readonly code: string;
@@ -46,5 +48,6 @@ export class ClosedError extends LoomError {
 
 /** The message of whatever was thrown. */
 export function messageOf(thrown: unknown): string {
-  return thrown instanceof Error ? thrown.message : String(thrown);
+  if (thrown instanceof Error) return String(thrown.message);
+  return typeof thrown === "string" ? thrown : inspect(thrown, { depth: 1, breakLength: Number.POSITIVE_INFINITY });
 }

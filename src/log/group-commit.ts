@@ -22,6 +22,8 @@ interface Request<Item, Result> {
   reject(error: unknown): void;
 }
 
+const MIN_SHARE = 16;
+
 export class GroupCommit<Item, Result> {
   readonly #options: GroupCommitOptions<Item, Result>;
   readonly #busyKeys = new Set<string>();
@@ -57,12 +59,14 @@ export class GroupCommit<Item, Result> {
   }
 
   #takeBatch(): Request<Item, Result>[] {
-    const { keyOf, weigh, maxWeight = 1024 } = this.#options;
+    const { keyOf, weigh, maxWeight = 1024, lanes = 1 } = this.#options;
     const batch: Request<Item, Result>[] = [];
     const held: Request<Item, Result>[] = [];
+    // A queue shared among the free lanes lets one batch be served while the next is being made.
+    const share = Math.max(MIN_SHARE, this.#queue.length / (lanes - this.#batchesOut));
     let weight = 0;
     for (const request of this.#queue) {
-      if (weight >= maxWeight) break;
+      if (weight >= maxWeight || batch.length >= share) break;
       const key = keyOf?.(request.item);
       if (key !== undefined && this.#busyKeys.has(key)) {
         held.push(request);

@@ -14,7 +14,8 @@ export interface ScanQueries {
 }
 
 const HEADS_PER_QUERY = 2000;
-const EVENTS_PER_PAGE = 2000;
+const MOST_EVENTS = 4000;
+const PAGE_LENGTH = 2 * 1024 * 1024;
 
 async function* heads(queries: ScanQueries, prefix: string): AsyncGenerator<StreamHead[]> {
   const end = `${prefix}\u{10FFFF}\u{10FFFF}`;
@@ -52,10 +53,15 @@ async function readPage(queries: ScanQueries, page: StreamHead[], options: ScanO
 
 /** Each page is its own query, so a long scan holds no transaction open and its memory stays flat. */
 export async function* scanStreams(queries: ScanQueries, options: ScanOptions): AsyncGenerator<ScannedStream[]> {
+  let wanted = 32;
   for await (const found of heads(queries, options.prefix)) {
     for (let start = 0, end = 0; start < found.length; start = end) {
-      for (let size = 0; end < found.length && size < EVENTS_PER_PAGE; end++) size += (found[end] as StreamHead)[2];
+      for (let size = 0; end < found.length && size < wanted; end++) size += (found[end] as StreamHead)[2];
       const page = await readPage(queries, found.slice(start, end), options);
+      let length = 0;
+      for (const { events } of page) for (const { data } of events) length += data.length;
+      // Pages grow while events are small, and shrink when they are large.
+      wanted = Math.min(MOST_EVENTS, 2 * wanted, Math.ceil((wanted * PAGE_LENGTH) / length));
       if (page.length > 0) yield page;
     }
   }

@@ -1,13 +1,28 @@
 /** The SQL that reads the same in both dialects. */
 
 import type { ExecutionRow, RowFilter } from "./execution-index.ts";
-import type { StoredEvent, StreamSlice } from "./store.ts";
 
-/** A row of `streams`. All but an execution's have no flow. */
-export type StreamRow = ExecutionRow | (Pick<ExecutionRow, "n" | "stream" | "tip"> & { readonly flow: null });
+/** The column behind each field of an execution's row. */
+export const ROW_FIELDS: Record<keyof ExecutionRow, string> = {
+  n: "n",
+  stream: "name",
+  tip: "tip",
+  flow: "flow",
+  version: "version",
+  principal: "principal",
+  parent: "parent",
+  status: "status",
+  owner: "owner",
+  wakeAt: "wake_at",
+  epoch: "epoch",
+  crashes: "crashes",
+  startedAt: "started_at",
+  updatedAt: "updated_at",
+};
 
-export const ROW_COLUMNS = `n, name AS stream, tip, flow, version, principal, parent, status, owner,
-  wake_at AS "wakeAt", epoch, crashes, started_at AS "startedAt", updated_at AS "updatedAt"`;
+export const ROW_COLUMNS: string = Object.entries(ROW_FIELDS)
+  .map(([field, column]) => `${column} AS "${field}"`)
+  .join();
 
 /** Most executions only ever run and complete, and are spared the index on status. */
 const UNUSUAL = "status <> 'running' AND status <> 'completed'";
@@ -52,8 +67,4 @@ export function listQuery(streams: string, filter: RowFilter, bind: Binder): str
   ];
   return `SELECT ${ROW_COLUMNS} FROM ${streams} WHERE ${conditions.filter(Boolean).join(" AND ")}
     ORDER BY n DESC LIMIT ${bind.value(filter.limit)}`;
-}
-
-export function toSlice(row: StreamRow | undefined, events: StoredEvent[]): StreamSlice {
-  return { tip: row?.tip ?? 0, events, execution: row?.flow == null ? undefined : row };
 }

@@ -11,7 +11,7 @@ export interface NewEvent {
   readonly type: string;
   /** Milliseconds since the epoch, a whole number. */
   readonly at: number;
-  /** Well-formed text without NUL, which anything from `JSON.stringify` is. */
+  /** Well-formed text without control characters, which anything from `JSON.stringify` is. */
   readonly data: string;
 }
 

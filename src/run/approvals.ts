@@ -2,14 +2,14 @@
 
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ExecutionStatus } from "../log/execution-index.ts";
 import type { Caller } from "../runtime/access.ts";
-import type { ExecutionSummary, Loom } from "../runtime/api.ts";
+import type { ExecutionStatus, ExecutionSummary, Loom } from "../runtime/api.ts";
 import { ExecutionStateError, InvalidInputError } from "../runtime/errors.ts";
 import type { Principal } from "../runtime/events.ts";
 import { checkName, checkNumber, show } from "../runtime/limits.ts";
 import { type ApprovalAnswer, approvalSignal } from "./approval-answer.ts";
 import { type ApprovalRequest, type Entry, readEntries, settles, type Verdict } from "./journal.ts";
+import { jsonText } from "./json-text.ts";
 import { checkWhole, RUN_LIMITS } from "./limits.ts";
 
 /** Names one approval. A `PendingApproval` is one. */
@@ -21,6 +21,8 @@ export interface ApprovalRef {
 export interface PendingApproval extends ApprovalRequest {
   readonly executionId: string;
   readonly flow: string;
+  /** `arguments` as JSON for a page or a terminal, with bigints and maps spelled out. */
+  readonly argumentsJson: string;
 }
 
 export interface ApprovalFilter extends Caller {
@@ -71,7 +73,9 @@ export async function pendingApprovals(loom: Loom, filter: ApprovalFilter = {}):
       if (request) open.set(request.selectionId, request);
       if (verdict && settles(verdict.outcome)) open.delete(verdict.selectionId);
     }
-    for (const request of open.values()) pending.push({ executionId, flow, ...request });
+    for (const request of open.values()) {
+      pending.push({ executionId, flow, ...request, argumentsJson: jsonText(request.arguments) });
+    }
     if (pending.length >= limit) break;
   }
   return pending.slice(0, limit);

@@ -7,6 +7,8 @@ import type { AccessPolicy, Caller } from "./access.ts";
 import type { EventSource, EventType, Overrides, Principal } from "./events.ts";
 import type { AnyFlow, Flow, Outcome } from "./flow.ts";
 
+export type { ExecutionStatus };
+
 export interface LoomOptions {
   /** A SQLite path, `":memory:"`, a `postgres://` URL, a `pg` pool, or a store from `openStore`. */
   readonly store: StoreLocation | EventStore;

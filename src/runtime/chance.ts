@@ -1,4 +1,21 @@
-import { createHash, randomUUID } from "node:crypto";
+import { createHash, randomFillSync } from "node:crypto";
+
+const pool = Buffer.alloc(4096);
+let used = pool.length;
+
+/** Asking the system for a few bytes costs what asking for thousands does. */
+function randomText(bytes: number, encoding: BufferEncoding): string {
+  if (used + bytes > pool.length) {
+    randomFillSync(pool);
+    used = 0;
+  }
+  used += bytes;
+  return pool.toString(encoding, used - bytes, used);
+}
+
+function variantOf(digit: string | undefined): string {
+  return "89ab".charAt(Number.parseInt(digit as string, 16) % 4);
+}
 
 let stampedAt = 0;
 let stamp = "";
@@ -11,7 +28,12 @@ export function newExecutionId(): string {
     stampedAt = now;
     stamp = `${hex.slice(0, 8)}-${hex.slice(8)}-7`;
   }
-  return stamp + randomUUID().slice(15);
+  const hex = randomText(10, "hex");
+  return [stamp + hex.slice(0, 3), variantOf(hex[3]) + hex.slice(4, 7), hex.slice(7, 19)].join("-");
+}
+
+export function newSeed(): string {
+  return randomText(16, "base64url");
 }
 
 /** Values that look random and follow from an execution's seed, so that none needs recording. */
@@ -34,8 +56,7 @@ export class Chance {
   /** The version 4 UUID that belongs to `purpose`. */
   uuidFor(purpose: string): string {
     const hex = this.#hash(purpose).toString("hex");
-    const variant = "89ab"[Number.parseInt(hex[16] as string, 16) % 4];
-    return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-4${hex.slice(13, 16)}-${variant}${hex.slice(17, 20)}-${hex.slice(20, 32)}`;
+    return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-4${hex.slice(13, 16)}-${variantOf(hex[16])}${hex.slice(17, 20)}-${hex.slice(20, 32)}`;
   }
 
   #hash(purpose: string): Buffer {

@@ -7,10 +7,11 @@ export type RecordedOutcome = EventFields["outcome.recorded"];
 
 /** An execution's decisions and scores so far, and the rules for adding one, in the flow or after it. */
 export class Scores {
-  readonly #decisions = new Set<string>();
+  #decisions: Set<string> | undefined;
   #scores: Map<string, number> | undefined;
 
   decided(id: string): void {
+    this.#decisions ??= new Set();
     this.#decisions.add(id);
   }
 
@@ -30,9 +31,9 @@ export class Scores {
     if (typeof score !== "number" || !Number.isFinite(score)) {
       throw new OutcomeRefusedError(`Outcome "${key}" has score ${show(score)}. Give a finite score, or success.`);
     }
-    if (decisionId !== undefined && !this.#decisions.has(decisionId)) {
+    if (decisionId !== undefined && !this.#decisions?.has(decisionId)) {
       throw new OutcomeRefusedError(
-        `Outcome "${key}" names the decision ${show(decisionId)}, but the execution made ${show([...this.#decisions])}. Name one of those.`,
+        `Outcome "${key}" names the decision ${show(decisionId)}, but the execution made ${show([...(this.#decisions ?? [])])}. Name one of those.`,
       );
     }
     const earlier = this.#scores?.get(`${decisionId ?? ""}\n${key}`);

@@ -8,7 +8,8 @@ declare module "vitest" {
 }
 
 export default async function setup(project: TestProject): Promise<() => void> {
-  const server = await startPostgres();
+  // Tests kill processes and never the machine, so waiting for the disk would only slow them.
+  const server = await startPostgres("-c fsync=off");
   project.provide("postgresUrl", server.url);
   return server.stop;
 }

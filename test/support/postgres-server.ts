@@ -39,8 +39,8 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
-/** A throwaway server on loopback, with Postgres's default durability. */
-export async function startPostgres(): Promise<PostgresServer> {
+/** A throwaway server on loopback, with Postgres's default durability unless `options` say otherwise. */
+export async function startPostgres(options: string = ""): Promise<PostgresServer> {
   const binaries = findBinaries() ?? installPackage("postgresql", findBinaries);
   const folder = mkdtempSync(join(tmpdir(), "loom-postgres-"));
   const user = serverUser();
@@ -53,7 +53,7 @@ export async function startPostgres(): Promise<PostgresServer> {
     });
   };
   const port = await freePort();
-  const settings = `-p ${port} -k ${folder} -c listen_addresses=127.0.0.1 -c max_connections=300`;
+  const settings = `-p ${port} -k ${folder} -c listen_addresses=127.0.0.1 -c max_connections=300 ${options}`;
   const start = (): void => run("pg_ctl", "-w", "-l", join(folder, "log"), "-o", settings, "start");
   const crash = (): void => run("pg_ctl", "-w", "-m", "immediate", "stop");
   run("initdb", "--no-sync", "-U", "loom", "-A", "trust", "-E", "UTF8", "--locale=C");

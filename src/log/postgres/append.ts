@@ -1,6 +1,7 @@
 import { randomInt } from "node:crypto";
 import { type Message, makesWork } from "../execution-index.ts";
 import type { Append, AppendResult } from "../store.ts";
+import { pack } from "./append-function.ts";
 import { type Connection, inTransaction, type Query } from "./connection.ts";
 
 /** Marks what one attempt wrote, so that a resend can tell its own rows from a rival's. */
@@ -10,10 +11,10 @@ export function newToken(): number {
 
 /** Turns rows into one array for each column, which is how `unnest` takes them. */
 export function columns(width: number, rows: readonly (readonly unknown[])[]): unknown[][] {
-  return Array.from({ length: width }, (_, column) => rows.map((row) => row[column]));
+  const lists: unknown[][] = [];
+  for (let column = 0; column < width; column++) lists.push(rows.map((row) => row[column]));
+  return lists;
 }
-
-const PLACEHOLDERS = Array.from({ length: 18 }, (_, index) => `$${index + 1}`).join(",");
 
 /** Each append's stream number, or 0 for a conflict. */
 async function write(query: Query, s: string, batch: readonly Append[], token: number): Promise<number[]> {
@@ -39,8 +40,8 @@ async function write(query: Query, s: string, batch: readonly Append[], token: n
     let seq = expectedTip;
     for (const { type, at, data } of added) events.push([heads.length, ++seq, type, at, data]);
   }
-  const values = [...columns(11, heads), ...columns(5, events), token, batch.some(makesWork)];
-  const [row] = await query<[string]>(`SELECT ${s}.append(${PLACEHOLDERS})`, values, "array");
+  const values = [pack([...columns(11, heads), ...columns(5, events)]), token, batch.some(makesWork)];
+  const [row] = await query<[string]>(`SELECT ${s}.append($1, $2, $3)`, values, "array");
   return (row as [string])[0].split(",").map(Number);
 }
 

@@ -3,8 +3,8 @@ import { GroupCommit } from "../group-commit.ts";
 import { listQuery, shelveMailStatement } from "../shared-sql.ts";
 import { columns, deliver, newToken } from "./append.ts";
 import { type Connection, inTransaction } from "./connection.ts";
+import { COMMIT_DURABLY, NOW } from "./fragments.ts";
 import { listen } from "./listener.ts";
-import { COMMIT_DURABLY, NOW } from "./schema.ts";
 
 const FREE = "owner = NULL, status = 'queued', epoch = epoch + 1";
 

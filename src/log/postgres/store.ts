@@ -2,12 +2,13 @@ import { AppendQueue } from "../append-queue.ts";
 import { GroupCommit } from "../group-commit.ts";
 import type { OpenMode, PostgresPool } from "../open-store.ts";
 import { type EventRow, type ScanQueries, scanStreams, toEvent } from "../scan.ts";
-import { ROW_COLUMNS, type StreamRow, toSlice } from "../shared-sql.ts";
-import type { EventStore, ReadOptions, StoredEvent, StreamSlice } from "../store.ts";
+import { ROW_COLUMNS } from "../shared-sql.ts";
+import type { EventStore, ReadOptions, StreamSlice } from "../store.ts";
 import { columns, commitBatch } from "./append.ts";
 import { Connection, type Query } from "./connection.ts";
 import { PostgresExecutions } from "./executions.ts";
-import { NOW, prepareSchema, quoteSchema } from "./schema.ts";
+import { NOW } from "./fragments.ts";
+import { prepareSchema, quoteSchema } from "./schema.ts";
 
 const CLOCK_CHECK_MS = 30_000;
 
@@ -32,29 +33,30 @@ function scanQueries(query: Query, s: string): ScanQueries {
   };
 }
 
+/** A stream's events, and a last row without an event that holds its tip and, for an execution, its row. */
+type ReadRow = readonly [place: number, seq: number, type: string | null, at: number, data: string | null];
+
 async function readStreams(query: Query, s: string, reads: Read[]): Promise<StreamSlice[]> {
-  const names = reads.map((read) => read.stream);
-  const found = await query<StreamRow>(`SELECT ${ROW_COLUMNS} FROM ${s}.streams WHERE name = ANY($1)`, [names]);
-  const rows = new Map(found.map((row) => [row.stream, row]));
-  // Stopping at the tips just read keeps the two queries consistent.
-  const ranges = reads.flatMap(({ stream, after = 0, types, limit }, place) => {
-    const row = rows.get(stream);
-    return row && row.tip > after && limit !== 0 ? [[place, row.n, after, row.tip, JSON.stringify(types), limit]] : [];
-  });
-  const events = reads.map((): StoredEvent[] => []);
-  if (ranges.length > 0) {
-    const read = await query<EventRow>(
-      `SELECT place, e.* FROM unnest($1::int[], $2::bigint[], $3::int[], $4::int[], $5::jsonb[], $6::bigint[])
-         AS r(place, n, after, tip, types, most), LATERAL (
-         SELECT seq, type, at, data FROM ${s}.events WHERE n = r.n AND seq > after AND seq <= tip
-         AND (types IS NULL OR types ? type) ORDER BY seq LIMIT most) e
-       ORDER BY place, seq`,
-      columns(6, ranges),
-      "array",
-    );
-    for (const row of read) events[row[0]]?.push(toEvent(row));
+  const ranges = reads.map(({ stream, after = 0, types, limit }) => [stream, after, JSON.stringify(types), limit]);
+  const rows = await query<ReadRow>(
+    `SELECT place - 1, e.* FROM unnest($1::text[], $2::int[], $3::jsonb[], $4::bigint[]) WITH ORDINALITY
+       AS r(wanted, after, types, most, place),
+     LATERAL (SELECT ${ROW_COLUMNS} FROM ${s}.streams WHERE name = wanted OFFSET 0) s,
+     LATERAL (
+       (SELECT seq, type, at, data FROM ${s}.events WHERE n = s.n AND seq > after AND (types IS NULL OR types ? type)
+        ORDER BY seq LIMIT most)
+       UNION ALL SELECT tip, NULL, 0, CASE WHEN flow IS NOT NULL THEN row_to_json(s)::text END) e`,
+    columns(4, ranges),
+    "array",
+  );
+  const slices = reads.map((): StreamSlice => ({ tip: 0, events: [] }));
+  for (const row of rows) {
+    const [place, seq, type, , data] = row;
+    const { events } = slices[place] as StreamSlice;
+    if (type !== null) events.push(toEvent(row as EventRow));
+    else slices[place] = { tip: seq, events, execution: data === null ? undefined : JSON.parse(data) };
   }
-  return names.map((name, place) => toSlice(rows.get(name), events[place] as StoredEvent[]));
+  return slices;
 }
 
 /** How far the server's clock is ahead of ours. */
@@ -105,8 +107,8 @@ export async function openPostgres(
     append: (request) => appends.submit(request),
     erase,
     // A name with a NUL cannot exist, and would fail the reads batched with it.
-    read: async (stream, options) =>
-      stream.includes("\0") ? toSlice(undefined, []) : reads.submit({ ...options, stream }),
+    read: (stream, options) =>
+      stream.includes("\0") ? Promise.resolve({ tip: 0, events: [] }) : reads.submit({ ...options, stream }),
     scan: (options) => scanStreams(scanQueries(query, s), options),
     now: () => Date.now() + offset,
     async close(): Promise<void> {

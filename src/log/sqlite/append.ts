@@ -1,5 +1,5 @@
 import type { Effects, Message } from "../execution-index.ts";
-import type { Append } from "../store.ts";
+import type { Append, AppendResult } from "../store.ts";
 import type { Database } from "./database.ts";
 
 const CREATE = `
@@ -8,7 +8,12 @@ const CREATE = `
 const FIND = "SELECT n FROM streams WHERE name = ? AND tip = ? AND epoch = ?";
 const ADVANCE = "UPDATE streams SET tip = ?, updated_at = ?, crashes = 0 WHERE n = ?";
 const MOVE = "UPDATE streams SET tip = ?, updated_at = ?, crashes = 0, status = ?, owner = ?, wake_at = ? WHERE n = ?";
-const INSERT_EVENT = "INSERT INTO events VALUES (? << 28 | ?, ?, ?, ?)";
+const ROW = "(? << 28 | ?, ?, ?, ?)";
+const VALUES_PER_ROW = 5;
+const ROWS_PER_INSERT = 16;
+// OR FAIL spares SQLite a statement journal. A failure rolls back the whole transaction anyway.
+const INSERT_ONE = `INSERT OR FAIL INTO events VALUES ${ROW}`;
+const INSERT_MANY = INSERT_ONE + `, ${ROW}`.repeat(ROWS_PER_INSERT - 1);
 const SEND = `
   INSERT INTO inbox (n, key, type, at, data) SELECT n, ?, ?, ?, ? FROM streams WHERE name = ? ON CONFLICT DO NOTHING`;
 const TAKE = "UPDATE inbox SET data = NULL, due = false WHERE n = ? AND key = ?";
@@ -37,20 +42,32 @@ function moveTip(db: Database, { stream, expectedTip, events, execution }: Appen
   return n;
 }
 
+function insertEvents(db: Database, values: readonly unknown[]): void {
+  const chunk = ROWS_PER_INSERT * VALUES_PER_ROW;
+  let start = 0;
+  for (; start + chunk <= values.length; start += chunk) db.sql(INSERT_MANY).run(...values.slice(start, start + chunk));
+  for (; start < values.length; start += VALUES_PER_ROW)
+    db.sql(INSERT_ONE).run(...values.slice(start, start + VALUES_PER_ROW));
+}
+
 function applyEffects(db: Database, n: number, effects: Effects, now: number): void {
-  for (const child of effects.spawn ?? []) append(db, child, now);
+  if (effects.spawn) appendAll(db, effects.spawn, now);
   for (const message of effects.send ?? []) send(db, message);
   for (const key of effects.take ?? []) db.sql(TAKE).run(n, key);
   for (const { seq, data } of effects.shrink ?? []) db.sql(SHRINK).run(data, n, seq);
 }
 
-/** Writes one append inside the caller's transaction. False on a conflict. */
-export function append(db: Database, request: Append, now: number): boolean {
-  const n = moveTip(db, request, now);
-  if (n === undefined) return false;
-  const insert = db.sql(INSERT_EVENT);
-  let seq = request.expectedTip;
-  for (const { type, at, data } of request.events) insert.run(n, ++seq, type, at, data);
-  if (request.execution?.effects) applyEffects(db, n, request.execution.effects, now);
-  return true;
+/** Writes a batch inside the caller's transaction. */
+export function appendAll(db: Database, batch: readonly Append[], now: number): AppendResult[] {
+  const values: unknown[] = [];
+  const results = batch.map((request): AppendResult => {
+    const n = moveTip(db, request, now);
+    if (n === undefined) return "conflict";
+    let seq = request.expectedTip;
+    for (const { type, at, data } of request.events) values.push(n, ++seq, type, at, data);
+    if (request.execution?.effects) applyEffects(db, n, request.execution.effects, now);
+    return "appended";
+  });
+  insertEvents(db, values);
+  return results;
 }

@@ -81,7 +81,7 @@ export class Database {
     }
     // On macOS only `fullfsync` reaches the disk.
     this.#db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = true;
-      PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864`);
+      PRAGMA journal_size_limit = 67108864`);
     if (empty) this.#transaction.immediate(() => this.#isEmpty(path) && this.#db.exec(SCHEMA));
   }
 

@@ -7,9 +7,9 @@ import { hasExited, pidSpace } from "./processes.ts";
 const KNOWN = "(flow, version) IN (SELECT value ->> 'name', value ->> 'version' FROM json_each(:flows))";
 const WITH_MAIL = "inbox i INDEXED BY inbox_due CROSS JOIN streams s ON s.n = i.n WHERE due";
 const CLAIMABLE = `
-  SELECT * FROM (SELECT DISTINCT s.n FROM ${WITH_MAIL} AND owner IS NULL AND status = 'waiting' AND ${KNOWN} LIMIT :limit)
-  UNION ALL SELECT * FROM (SELECT n FROM streams WHERE wake_at <= :now AND ${KNOWN} ORDER BY wake_at LIMIT :limit)
-  LIMIT :limit`;
+  SELECT * FROM (SELECT DISTINCT s.n FROM ${WITH_MAIL} AND owner IS NULL AND status = 'waiting' AND ${KNOWN} LIMIT +:limit)
+  UNION ALL SELECT * FROM (SELECT n FROM streams WHERE wake_at <= :now AND ${KNOWN} ORDER BY wake_at LIMIT +:limit)
+  LIMIT +:limit`;
 const CLAIM = `UPDATE streams SET owner = :worker, status = 'running', wake_at = NULL, epoch = epoch + 1
   WHERE n IN (${CLAIMABLE}) RETURNING name`;
 const FREE = "UPDATE streams INDEXED BY streams_owned SET owner = NULL, status = 'queued', epoch = epoch + 1";

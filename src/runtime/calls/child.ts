@@ -1,6 +1,5 @@
-import { randomUUID } from "node:crypto";
 import type { NewEvent } from "../../log/store.ts";
-import { newExecutionId } from "../chance.ts";
+import { newExecutionId, newSeed } from "../chance.ts";
 import { encode, encodeFailure } from "../codec.ts";
 import { type AnyFlow, checkFlow } from "../flow.ts";
 import { enqueue, readEnding, type Started, settledBy } from "../lifecycle.ts";
@@ -20,7 +19,7 @@ export class ChildCall<Result> extends Call<Result> {
     super(run, flow.name);
     const { principal } = run.history.started;
     const parent = { executionId: run.id, id: this.id };
-    this.#started = { flow: flow.name, version: flow.version, input, seed: randomUUID(), principal, parent };
+    this.#started = { flow: flow.name, version: flow.version, input, seed: newSeed(), principal, parent };
     this.#data = encode(this.#started, `The input of child "${this.id}"`);
   }
 

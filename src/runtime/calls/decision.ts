@@ -55,7 +55,7 @@ export class DecisionCall<Choice> extends Call<Choice> {
     const deferred = types.isAsyncFunction(this.#decider);
     if (deferred) execution.betweenTurns(decide);
     // The flow goes on meanwhile, and the log must hold the context as it was when the choice was asked for.
-    if (deferred || decide()) this.#context = structuredClone(this.#context);
+    if (deferred || decide()) this.#context &&= JSON.parse(JSON.stringify(this.#context));
   }
 
   /** Returns whether the decider is still running. */

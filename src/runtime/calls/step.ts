@@ -137,7 +137,9 @@ export class StepCall<Result> extends Call<Result> {
   #succeeded(execution: Execution, value: unknown): void {
     const { id } = this;
     try {
-      execution.complete(this, "step.completed", encode({ id, value }, `The result of step "${id}"`));
+      const fields = { id, value };
+      const data = encode(fields, `The result of step "${id}"`);
+      execution.complete(this, "step.completed", data, typeof value === "object" ? undefined : fields);
     } catch (error) {
       // The effect has happened, and another attempt would only repeat it.
       this.#failed(execution, error, undefined);

@@ -1,9 +1,8 @@
-import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { NewEvent } from "../../log/store.ts";
 import { authorize } from "../access.ts";
 import type { ForkOptions } from "../api.ts";
-import { newExecutionId } from "../chance.ts";
+import { newExecutionId, newSeed } from "../chance.ts";
 import { decode } from "../codec.ts";
 import { ExecutionConflictError, InvalidInputError } from "../errors.ts";
 import type { Overrides } from "../events.ts";
@@ -63,7 +62,7 @@ export async function fork(runtime: Runtime, from: string, options: ForkOptions)
   const copy = [
     newEvent("execution.started", at, started, "The override"),
     ...sharedHistory(from, history, options.override).map(toEvent),
-    newEvent("execution.forked", now, { from, seed: randomUUID() }),
+    newEvent("execution.forked", now, { from, seed: newSeed() }),
   ];
   if ((await store.append(enqueue(id, started, copy, now))) === "appended") return { id };
 

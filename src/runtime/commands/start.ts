@@ -1,9 +1,8 @@
-import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { NewEvent } from "../../log/store.ts";
 import { identify } from "../access.ts";
 import type { StartOptions } from "../api.ts";
-import { newExecutionId } from "../chance.ts";
+import { newExecutionId, newSeed } from "../chance.ts";
 import { decode } from "../codec.ts";
 import { ClosedError, ExecutionConflictError, ExecutionNotFoundError, InvalidInputError } from "../errors.ts";
 import type { Overrides } from "../events.ts";
@@ -67,7 +66,7 @@ export class Starter {
       flow: flow.name,
       version: flow.version,
       input,
-      seed: randomUUID(),
+      seed: newSeed(),
       principal: identify(access, options),
       override,
     };

@@ -1,12 +1,13 @@
 import type { ExecutionRow, Message } from "../../log/execution-index.ts";
 import type { EventStore, NewEvent, StreamSlice } from "../../log/store.ts";
 import { endExecution } from "../end-execution.ts";
+import { messageOf } from "../errors.ts";
 import type { AnyFlow } from "../flow.ts";
 import type { FlowRegistry } from "../flow-registry.ts";
 import { type Ending, identityOf } from "../lifecycle.ts";
 import { LIMITS } from "../limits.ts";
 import type { PinCache } from "../pins.ts";
-import { newHistory, readHistory } from "../replay/history.ts";
+import { type History, newHistory, readHistory } from "../replay/history.ts";
 import type { Results } from "../results.ts";
 import { idOf, toEntry } from "../streams.ts";
 import { Execution, type ExecutionHost } from "./execution.ts";
@@ -241,7 +242,12 @@ export class Worker implements ExecutionHost {
     this.#drain?.seen.add(id);
     if (mail.some((message) => message.type === "cancel")) return this.#deliver(id, mail);
     if (row.crashes >= LIMITS.crashes) return this.#halt(row, `${row.crashes} workers in a row died while running it.`);
-    const history = readHistory(events);
+    let history: History;
+    try {
+      history = readHistory(events);
+    } catch (error) {
+      return this.#halt(row, `its history cannot be read (${messageOf(error)}).`);
+    }
     await this.pins.loadFor(history);
     if (this.#stopping) return;
     const flow = this.#options.flows.require(row.flow, row.version);
