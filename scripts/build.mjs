@@ -2,6 +2,7 @@
 import { execSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
+import { buildStudio } from "./build-studio.mjs";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const sources = Object.values(manifest.exports).flatMap((entry) => entry["loom-source"] ?? []);
@@ -18,4 +19,5 @@ await build({
   chunkNames: "chunks/[name]-[hash]",
 });
 await build({ ...common, entryPoints: [browser], platform: "browser" });
+await buildStudio("dist/studio");
 execSync("npx tsc -p tsconfig.build.json", { stdio: "inherit" });

@@ -10,6 +10,7 @@ import { registerApprovals } from "./approvals-commands.ts";
 import { registerExecutions } from "./executions/commands.ts";
 import { reportFailure } from "./exit.ts";
 import { registerLearn } from "./learn/commands.ts";
+import { registerStudio } from "./studio-command.ts";
 
 // A reader such as `head` may leave early. The command still ends with its own exit code.
 for (const stream of [process.stdout, process.stderr]) {
@@ -26,5 +27,6 @@ const program = new Command("loom")
 registerExecutions(program);
 registerLearn(program);
 registerApprovals(program);
+registerStudio(program);
 
 program.parseAsync().catch(reportFailure);

@@ -1,3 +1,5 @@
+export type { Call, LanguageModel, ModelOptions, ReportedUsage } from "../runtime/json-model.ts";
+export { ModelCallError } from "../runtime/json-model.ts";
 export type {
   AnswerOptions,
   AnswerOutcome,
@@ -14,10 +16,11 @@ export type {
   LoopStop,
   LoopStopBudgetUnobservable,
   LoopStopMaxInputTokens,
-  ReportedUsage,
   Usage,
 } from "./budget.ts";
-export type { Call } from "./call.ts";
+export { addUsage, NO_USAGE } from "./budget.ts";
+export type { DemonstrationOptions } from "./demonstrations.ts";
+export { demonstratedConfidence, demonstrations } from "./demonstrations.ts";
 export type { RunResult, StopReason } from "./governed-run.ts";
 export { governedRun } from "./governed-run.ts";
 export type { Action, EffectAttempt, Frontier, Governor, Proposal } from "./governor.ts";
@@ -26,8 +29,6 @@ export type { TurnSummary } from "./journal.ts";
 export { readRunRecord, readTurns } from "./journal.ts";
 export { jsonText } from "./json-text.ts";
 export { RUN_LIMITS } from "./limits.ts";
-export type { LanguageModel, ModelOptions } from "./model.ts";
-export { ModelCallError } from "./model.ts";
 export { modelArguments, reasoningModel } from "./model-strategies.ts";
 export type { GovernedRunOptions } from "./options.ts";
 export type { CommandResult, RunCommand, RunCommandType, RunError, RunEvent } from "./record/commands.ts";

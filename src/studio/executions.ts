@@ -1,0 +1,36 @@
+import type { Loom, LoomEvent } from "../index.ts";
+import { pendingApprovals } from "../run/index.ts";
+import { approvalOf, governedRunOf } from "./governed-run.ts";
+import type { ExecutionDetail, ExecutionPage } from "./protocol.ts";
+import type { DetailRequest, ListRequest } from "./requests.ts";
+import { entryOf, SHOWN_TYPES } from "./timeline.ts";
+
+const LIST_PAGE = 50;
+const TIMELINE_PAGE = 100;
+
+export async function executionPage(loom: Loom, filter: ListRequest): Promise<ExecutionPage> {
+  const found = await loom.list({ ...filter, limit: LIST_PAGE + 1 });
+  return { executions: found.slice(0, LIST_PAGE), more: found.length > LIST_PAGE };
+}
+
+/** These are shown as turns, so the timeline leaves them out. */
+function isRunRecord(event: LoomEvent): boolean {
+  return event.type === "note.recorded" && event.name === "governed-run";
+}
+
+export async function executionDetail(loom: Loom, { id, show, from }: DetailRequest): Promise<ExecutionDetail> {
+  const execution = await loom.status(id);
+  let events: LoomEvent[] = [];
+  for await (const page of loom.events({ executionId: id }).pages()) events = events.concat(page);
+  const governed = events.some(isRunRecord);
+  const shown = events.filter((event) => (show ? SHOWN_TYPES[show].includes(event.type) : !isRunRecord(event)));
+  return {
+    execution,
+    entries: shown.slice(from, from + TIMELINE_PAGE).map(entryOf),
+    total: shown.length,
+    from,
+    pageSize: TIMELINE_PAGE,
+    run: governed ? await governedRunOf(loom, id) : undefined,
+    approvals: governed ? (await pendingApprovals(loom, { executionId: id })).map(approvalOf) : [],
+  };
+}

@@ -1,0 +1,123 @@
+import { dot, gridY, lineY, type PlotOptions, rectY, ruleY } from "@observablehq/plot";
+import type { VNode } from "preact";
+import type { Traffic } from "../../../learning/index.ts";
+import { actionText } from "../../wording.ts";
+import { compact, count, counted, duration, figure, moment, percent } from "../format.ts";
+import type { Decision } from "../log-summary.tsx";
+import { Card } from "../parts/card.tsx";
+import { Chart } from "../parts/chart.tsx";
+import { SERIES, Swatch, seriesColor } from "../parts/marks.tsx";
+
+/** With fewer periods than this a line alone would hide where its points are. */
+const SPARSE = 30;
+
+interface Period extends Partial<Traffic> {
+  readonly action: string;
+  readonly color: string;
+  readonly from: number;
+}
+
+function periodsOf({ actions }: Decision): { named: Period[]; others: Period[] } {
+  const named = actions
+    .slice(0, SERIES)
+    .flatMap(({ action, timeline = [] }, i) =>
+      timeline.map((period) => ({ ...period, action: actionText(action), color: seriesColor(i) })),
+    );
+  const rest = new Map<number, number>();
+  for (const { from, steps } of actions.slice(SERIES).flatMap(({ timeline = [] }) => timeline)) {
+    rest.set(from, (rest.get(from) ?? 0) + steps);
+  }
+  const others = [...rest].map(([from, steps]) => ({ from, steps, action: "others", color: seriesColor(SERIES) }));
+  return { named, others };
+}
+
+function describe({ action, from, steps = 0, rewarded, coverage, meanReward }: Period): string {
+  const rewards =
+    rewarded === undefined
+      ? ""
+      : `\n${count(rewarded)} rewarded (${percent(coverage)})\nmean reward ${figure(meanReward)}`;
+  return `${action}\n${moment(from)}\n${counted(steps, "step")}${rewards}`;
+}
+
+export function OverTime({ decision }: { decision: Decision }): VNode {
+  const { periodMs = 1, firstAt = 0, lastAt = 0, actions } = decision;
+  const { named, others } = periodsOf(decision);
+  const start = (at: number): number => Math.floor(at / periodMs) * periodMs;
+  const x = {
+    type: "time",
+    domain: [start(firstAt), start(lastAt) + periodMs],
+    label: null,
+    tickSize: 0,
+    tickSpacing: 110,
+  } as const;
+  const common = { x, color: { type: "identity" }, marginBottom: 34 } as const;
+  const axis = { label: null, tickSize: 0, ticks: 4, nice: true };
+  const middle = ({ from }: Period): number => from + periodMs / 2;
+
+  const traffic = (): PlotOptions => ({
+    ...common,
+    y: { ...axis, tickFormat: compact },
+    marks: [
+      gridY({ ticks: 4 }),
+      rectY([...named, ...others], {
+        x1: "from",
+        x2: ({ from }: Period) => from + periodMs,
+        y: "steps",
+        fill: "color",
+        insetRight: 1.5,
+        title: describe,
+        tip: true,
+      }),
+    ],
+  });
+  const lines = (y: "meanReward" | "coverage"): PlotOptions => {
+    const radius = new Set(named.map(({ from }) => from)).size < SPARSE ? 2.5 : 1.25;
+    return {
+      ...common,
+      y: y === "coverage" ? { ...axis, domain: [0, 1], tickFormat: "%" } : axis,
+      marks: [
+        gridY({ ticks: 4 }),
+        ruleY([0], { strokeOpacity: 0.3 }),
+        lineY(named, { x: middle, y, z: "color", stroke: "color", strokeWidth: 1.75 }),
+        dot(named, { x: middle, y, fill: "color", r: radius, title: describe, tip: true }),
+      ],
+    };
+  };
+  const legend = [...new Map([...named, ...others].map(({ color, action }) => [color, action]))].map(
+    ([color, action]) => (
+      <Swatch key={color} color={color}>
+        {action}
+      </Swatch>
+    ),
+  );
+  const drawn = actions.length > SERIES ? `, for the ${SERIES} busiest actions` : "";
+  return (
+    <>
+      <Card title="Traffic" hint={`steps per ${duration(periodMs)}`} aside={<span class="legend">{legend}</span>}>
+        <Chart label="Steps by action over time" height={200} options={traffic} data={decision} />
+      </Card>
+      <div class="pair">
+        <Card title="Reward" hint={`mean of rewarded steps${drawn}`}>
+          {decision.meanReward === undefined ? (
+            <p class="blank">There is no reward to draw yet.</p>
+          ) : (
+            <Chart
+              label="Mean reward by action over time"
+              height={190}
+              options={() => lines("meanReward")}
+              data={decision}
+            />
+          )}
+        </Card>
+        <Card title="Reward coverage" hint={`share of steps with a reward${drawn}`}>
+          <Chart
+            label="Reward coverage by action over time"
+            height={190}
+            options={() => lines("coverage")}
+            data={decision}
+          />
+        </Card>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,66 @@
+import type { VNode } from "preact";
+import type { ExecutionDetail } from "../../protocol.ts";
+import { useQuery } from "../client.ts";
+import { Facts } from "../parts/card.tsx";
+import { Icon } from "../parts/icon.tsx";
+import { Time } from "../parts/marks.tsx";
+import { Notice } from "../parts/notice.tsx";
+import { href, useParams } from "../route.ts";
+import { ApprovalCard } from "./approval.tsx";
+import { opening } from "./links.ts";
+import { Status } from "./status.tsx";
+import { Timeline } from "./timeline.tsx";
+import { Turns } from "./turns.tsx";
+
+export function Detail({ id }: { id: string }): VNode {
+  const params = useParams();
+  const path = href("/execution", { id, show: params.getAll("show"), from: params.getAll("from") });
+  const { data, error, stale } = useQuery<ExecutionDetail>(path, { live: true });
+  return (
+    <article class="stack" aria-label="The open execution" aria-busy={stale}>
+      <header class="heading">
+        <h1>{data?.execution.id ?? id}</h1>
+        {data && <Status of={data.execution.status} />}
+        <span class="grow" />
+        <a
+          class="button quiet"
+          href={opening(undefined)}
+          aria-label="Close"
+          title="Close (Escape)"
+          aria-keyshortcuts="Escape"
+        >
+          <Icon name="cross" />
+        </a>
+      </header>
+      {error && <Notice tone="bad">{error}</Notice>}
+      {data && <Contents key={data.execution.id} detail={data} />}
+    </article>
+  );
+}
+
+function Contents({ detail }: { detail: ExecutionDetail }): VNode {
+  const { execution, approvals, run, entries } = detail;
+  const { id, flow, version, principal, parentId, startedAt, updatedAt, wakeAt } = execution;
+  const hasChildren = entries.some(({ type }) => type === "child.started");
+  return (
+    <>
+      <Facts
+        of={{
+          Flow: <a href={href("/executions", { flow, id })}>{flow}</a>,
+          Version: version,
+          Started: <Time at={startedAt} />,
+          "Last change": <Time at={updatedAt} />,
+          Wakes: wakeAt && <Time at={wakeAt} />,
+          Principal: principal && `${principal.id} of ${principal.tenant}`,
+          Parent: parentId && <a href={opening(parentId)}>{parentId}</a>,
+          Children: hasChildren ? <a href={href("/executions", { parentId: id, id })}>List them</a> : undefined,
+        }}
+      />
+      {approvals.map((approval) => (
+        <ApprovalCard key={approval.selectionId} approval={approval} />
+      ))}
+      {run && <Turns run={run} />}
+      <Timeline detail={detail} />
+    </>
+  );
+}

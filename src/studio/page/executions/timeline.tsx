@@ -1,0 +1,129 @@
+import type { VNode } from "preact";
+import type { EventType } from "../../../index.ts";
+import type { ExecutionDetail, TimelineEntry } from "../../protocol.ts";
+import { count, duration, percent } from "../format.ts";
+import type { Tone } from "../parts/badge.tsx";
+import { Card } from "../parts/card.tsx";
+import { Icon, type IconName } from "../parts/icon.tsx";
+import { Bar } from "../parts/marks.tsx";
+import { Pager } from "../parts/pager.tsx";
+import { here, useParams } from "../route.ts";
+import { opening } from "./links.ts";
+
+const VIEWS = { All: undefined, Decisions: "decisions", Outcomes: "outcomes", Errors: "errors" };
+/** What a reader came for is open. The rest is in each line's description, and a click away in full. */
+const OPEN = ["context", "error"];
+
+const LOOKS: readonly (readonly [types: RegExp, icon: IconName, tone: Tone])[] = [
+  [/failed|halted/, "cross", "bad"],
+  [/retrying|retried/, "refresh", "warn"],
+  [/cancelled/, "cross", "plain"],
+  [/^decision/, "fork", "info"],
+  [/^outcome/, "star", "warn"],
+  [/^execution.completed/, "check", "good"],
+  [/completed|answered/, "check", "plain"],
+  [/^(sleep|wait)/, "clock", "plain"],
+  [/started/, "play", "plain"],
+  [/^pin/, "pin", "plain"],
+];
+
+function lookOf(type: EventType): { icon: IconName; tone: Tone } {
+  const [, icon = "dot", tone = "plain"] = LOOKS.find(([types]) => types.test(type)) ?? [];
+  return { icon, tone };
+}
+
+export function Timeline({ detail }: { detail: ExecutionDetail }): VNode {
+  const { entries, execution, total, from, pageSize } = detail;
+  const shown = useParams().get("show") ?? undefined;
+  const views = (
+    <nav class="segments" aria-label="Events to show">
+      {Object.entries(VIEWS).map(([label, show]) => (
+        <a key={label} href={here({ show, from: undefined })} aria-current={show === shown ? "true" : undefined}>
+          {label}
+        </a>
+      ))}
+    </nav>
+  );
+  const end = from + entries.length;
+  return (
+    <Card title="Timeline" aside={views}>
+      {total === 0 && <p class="blank">This execution has no {shown}.</p>}
+      <ol class="timeline">
+        {entries.map((entry) => (
+          <Entry key={entry.seq} entry={entry} startedAt={execution.startedAt} />
+        ))}
+      </ol>
+      {total > entries.length && (
+        <Pager
+          back={["Earlier", from > 0 ? here({ from: Math.max(0, Math.min(from, total) - pageSize) }) : undefined]}
+          on={["Later", end < total ? here({ from: end }) : undefined]}
+        >
+          {count(from + 1)} to {count(end)} of {count(total)}
+          {end < total && (
+            <>
+              {" · "}
+              <a href={here({ from: total - pageSize })}>Go to the end</a>
+            </>
+          )}
+        </Pager>
+      )}
+    </Card>
+  );
+}
+
+function Entry({ entry, startedAt }: { entry: TimelineEntry; startedAt: number }): VNode {
+  const { at, type, description, values, related, decision } = entry;
+  const { icon, tone } = lookOf(type);
+  return (
+    <li>
+      <span class="offset" title={new Date(at).toISOString()}>
+        +{duration(Math.max(0, at - startedAt))}
+      </span>
+      <span class={`node ${tone}`}>
+        <Icon name={icon} />
+      </span>
+      <div>
+        <p class="line">
+          <span class="grow">
+            {description} {related && <a href={opening(related)}>Open it</a>}
+          </span>
+          <code class="type">{type}</code>
+        </p>
+        {decision && <Odds decision={decision} />}
+        {values.map(({ name, text }) => (
+          <details key={name} open={OPEN.includes(name) || undefined}>
+            <summary>{name}</summary>
+            <pre>{text}</pre>
+          </details>
+        ))}
+      </div>
+    </li>
+  );
+}
+
+function Odds({ decision }: { decision: NonNullable<TimelineEntry["decision"]> }): VNode {
+  const { alternatives, unlisted, policy, unit } = decision;
+  const remarks = [
+    unlisted > 0 && `${count(unlisted)} less likely actions are not listed`,
+    policy && `policy ${policy.id}, version ${policy.version}`,
+    policy?.propensity === undefined && "no propensity, so evaluation skips it",
+    unit !== undefined && `unit ${unit}`,
+  ];
+  return (
+    <>
+      <ul class="odds" aria-label="Probabilities">
+        {alternatives.map(({ action, chosen, probability }, i) => (
+          <li key={i} aria-current={chosen ? "true" : undefined}>
+            <span class="clip" title={action}>
+              {action}
+            </span>
+            <Bar share={probability ?? 0} color={chosen ? "var(--accent)" : "var(--faint)"} />
+            <span>{percent(probability)}</span>
+            <span>{chosen && "chosen"}</span>
+          </li>
+        ))}
+      </ul>
+      <p class="muted small">{remarks.filter(Boolean).join(" · ")}</p>
+    </>
+  );
+}

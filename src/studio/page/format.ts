@@ -1,0 +1,61 @@
+/** A figure without evidence shows as a dash, never as zero. */
+
+import type { Interval } from "../../learning/index.ts";
+
+const DASH = "–";
+
+function formatter(options: Intl.NumberFormatOptions): (value: number | null | undefined) => string {
+  const { format } = new Intl.NumberFormat("en", options);
+  return (value) => (value == null ? DASH : format(value).replace("-", "−"));
+}
+
+const PRECISE = { minimumFractionDigits: 3, maximumFractionDigits: 3 };
+const fixed = formatter(PRECISE);
+const small = formatter({ maximumSignificantDigits: 3 });
+
+export const count = formatter({ maximumFractionDigits: 0 });
+export const compact = formatter({ notation: "compact", maximumSignificantDigits: 3 });
+export const percent = formatter({ style: "percent", minimumFractionDigits: 1 });
+
+/** Three decimals, and more for a reward as rare as a click. */
+export function figure(value: number | undefined): string {
+  const rounded = value === undefined ? undefined : Number(value.toFixed(9)) + 0;
+  return rounded && Math.abs(rounded) < 0.01 ? small(rounded) : fixed(rounded);
+}
+
+export function signed(value: number | undefined): string {
+  return value !== undefined && value > 1e-9 ? `+${figure(value)}` : figure(value);
+}
+
+export function range(interval: Interval | undefined): string {
+  return interval ? `${signed(interval.lower)} to ${signed(interval.upper)}` : DASH;
+}
+
+export function counted(number: number, noun: string): string {
+  return `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+const UNITS = [
+  [86_400_000, "d"],
+  [3_600_000, "h"],
+  [60_000, "min"],
+  [1000, "s"],
+] as const;
+
+export function duration(ms: number): string {
+  const [size, unit] = UNITS.find(([length]) => ms >= length) ?? [1, "ms"];
+  return `${Number((ms / size).toFixed(ms / size < 10 ? 1 : 0))} ${unit}`;
+}
+
+const DATE = new Intl.DateTimeFormat("en", {
+  month: "short",
+  day: "numeric",
+  hour: "2-digit",
+  minute: "2-digit",
+  second: "2-digit",
+  hourCycle: "h23",
+});
+
+export function moment(at: number): string {
+  return DATE.format(at);
+}

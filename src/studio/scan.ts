@@ -1,0 +1,91 @@
+/**
+ * SQLite answers synchronously, so a long read that only awaits promises would keep every other
+ * request waiting. A scan reads through a view of the store that pauses, reports and can be stopped.
+ */
+
+import { setImmediate } from "node:timers/promises";
+import { createLoom, type EventStore, type Loom, type ScannedStream, type ScanOptions } from "../index.ts";
+import { type CreditOptions, type Trajectory, type TrajectoryPages, trajectories } from "../learning/index.ts";
+import type { Progress } from "./protocol.ts";
+
+const TURN_MS = 5;
+const REPORT_MS = 100;
+/** Steps are handed on this many at a time, since a policy may be slow and a whole page would be one long turn. */
+const SLICE = 32;
+
+export class Scan {
+  readonly #store: EventStore;
+  readonly #signal: AbortSignal;
+  readonly #report: (progress: Progress) => unknown;
+  #pausedAt = performance.now();
+  #reportedAt = 0;
+  #task = { name: "Reading the store", passes: 1, passed: 0, executions: 0 };
+
+  constructor(store: EventStore, signal: AbortSignal, report: (progress: Progress) => unknown = () => {}) {
+    this.#store = store;
+    this.#signal = signal;
+    this.#report = report;
+  }
+
+  /** Names what the next `passes` readings of the log are for. */
+  async begin(name: string, passes = 1): Promise<void> {
+    this.#task = { name, passes, passed: 0, executions: 0 };
+    await this.#report({ task: name, fraction: 0, executions: 0 });
+  }
+
+  /** Lends `use` a Loom whose every read belongs to this scan. */
+  async read<Result>(use: (loom: Loom) => Promise<Result>): Promise<Result> {
+    const store = this.#store;
+    const paced: EventStore = {
+      ...store,
+      read: (stream, options) => this.#pause().then(() => store.read(stream, options)),
+      scan: (options) => this.#pages(options),
+    };
+    const loom = await createLoom({ store: paced, worker: false });
+    return use(loom).finally(() => loom.close());
+  }
+
+  /** The log of a Loom that `read` lent. */
+  log(loom: Loom, credit: CreditOptions): TrajectoryPages<unknown> {
+    const source = trajectories<unknown>(loom.events(), credit);
+    return { warnings: source.warnings, pages: () => this.#slices(source.pages()) };
+  }
+
+  async *#slices(pages: AsyncIterable<Trajectory<unknown>[]>): AsyncGenerator<Trajectory<unknown>[]> {
+    for await (const page of pages) {
+      for (let start = 0; start < page.length; start += SLICE) {
+        yield page.slice(start, start + SLICE);
+        await this.#pause();
+      }
+    }
+    // Whatever follows the log, such as a pin, must not happen after a cancel.
+    this.#signal.throwIfAborted();
+  }
+
+  async *#pages(options: ScanOptions): AsyncGenerator<ScannedStream[]> {
+    const task = this.#task;
+    const [newest] = await this.#store.executions.list({ limit: 1 });
+    task.executions = 0;
+    for await (const page of this.#store.scan(options)) {
+      await this.#pause();
+      yield page;
+      task.executions += page.length;
+      if (performance.now() - this.#reportedAt < REPORT_MS) continue;
+      this.#reportedAt = performance.now();
+      const streams = page.slice(-1).map(({ stream }) => stream);
+      const [reached] = await this.#store.executions.list({ streams, limit: 1 });
+      if (!reached || !newest) continue;
+      const fraction = Math.min(1, (task.passed + reached.n / newest.n) / task.passes);
+      await this.#report({ task: task.name, fraction, executions: task.executions });
+    }
+    task.passed++;
+  }
+
+  async #pause(): Promise<void> {
+    if (performance.now() - this.#pausedAt > TURN_MS) {
+      await setImmediate();
+      this.#pausedAt = performance.now();
+    }
+    this.#signal.throwIfAborted();
+  }
+}

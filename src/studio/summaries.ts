@@ -1,0 +1,32 @@
+import { LRUCache } from "lru-cache";
+import { type CreditOptions, summarizeLog } from "../learning/index.ts";
+import type { DatedSummary } from "./protocol.ts";
+import type { SummaryRequest } from "./requests.ts";
+import type { Scan } from "./scan.ts";
+
+const PERIODS = 72;
+const HOUR = 3_600_000;
+/** A summary that came quicker than this is read afresh each time. */
+const WORTH_KEEPING_MS = 1500;
+
+export function creditOf({ decision, outcome, missingReward, discount, minAgeHours }: SummaryRequest): CreditOptions {
+  const until = minAgeHours === undefined ? undefined : Date.now() - minAgeHours * HOUR;
+  return { decision, outcome, missingReward, discount, until };
+}
+
+export class Summaries {
+  readonly #kept = new LRUCache<string, DatedSummary>({ max: 16 });
+
+  async read(scan: Scan, { fresh, ...request }: SummaryRequest): Promise<DatedSummary> {
+    const key = JSON.stringify(request);
+    const kept = fresh ? undefined : this.#kept.get(key);
+    if (kept) return kept;
+    const readAt = Date.now();
+    await scan.begin("Reading the log");
+    const options = { ...creditOf(request), rewardRange: request.rewardRange, periods: PERIODS };
+    const summary = { ...(await scan.read((loom) => summarizeLog<unknown>(loom.events(), options))), readAt };
+    if (Date.now() - readAt > WORTH_KEEPING_MS) this.#kept.set(key, summary);
+    else this.#kept.delete(key);
+    return summary;
+  }
+}

@@ -1,0 +1,10 @@
+/** Names that the server and the page must agree on. */
+
+import type { Algorithm } from "../policies/index.ts";
+
+export const ALGORITHM_NAMES: Record<Algorithm, string> = { linucb: "LinUCB", thompson: "Thompson sampling" };
+
+/** For an action that is plain JSON. */
+export function actionText(action: unknown): string {
+  return typeof action === "string" && action !== "" ? action : (JSON.stringify(action) ?? "nothing");
+}
