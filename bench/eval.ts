@@ -1,13 +1,13 @@
 /**
  * Times `loom learn eval` as a whole process: on a CSV beside pandas and NumPy, and on a store beside
- * a bare read of the same rows. It also times `loom --help` beside a bare `node`.
+ * a bare read of the same rows.
  *
- *   npm run build && npx tsx bench/eval.ts [help] [csv:ROWS]... [store:DECISIONS]...
+ *   npm run build && npx tsx bench/eval.ts [csv:ROWS]... [store:DECISIONS]...
  */
 
-import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { csvLog, storedLog } from "./eval/inputs.ts";
+import { compare, type Run } from "./support/processes.ts";
 import { python } from "./support/python.ts";
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
@@ -15,33 +15,11 @@ const NODE = [process.execPath, "--require", here("eval/peak-memory.cjs")];
 const LOOM = here("../dist/cli/main.js");
 const EVAL = [...NODE, LOOM, "learn", "eval", "--json"];
 
-interface Run {
-  readonly seconds: number;
-  readonly stdout: string;
-  readonly stderr: string;
-}
-
-function run(command: readonly string[]): Run {
-  const started = performance.now();
-  // A process starts with its parent's peak memory as its own, so a small shell stands between.
-  const { status, stdout, stderr } = spawnSync("sh", ["-c", '"$@"; exit', "sh", ...command], { encoding: "utf8" });
-  if (status !== 0) throw new Error(`${command.join(" ")} failed: ${stderr}`);
-  return { seconds: (performance.now() - started) / 1000, stdout, stderr };
-}
-
-/** Alternates the two sides, and gives each one's median run. */
-function compare(times: number, loom: readonly string[], other: readonly string[]): [Run, Run] {
-  const pairs = Array.from({ length: times }, () => [run(loom), run(other)] as const);
-  const median = (side: 0 | 1): Run =>
-    pairs.map((pair) => pair[side]).sort((a, b) => a.seconds - b.seconds)[times >> 1] as Run;
-  return [median(0), median(1)];
-}
-
 function row(work: string, beside: string, [loom, other]: [Run, Run]): object {
   return {
     work,
     "Loom s": Number(loom.seconds.toFixed(3)),
-    ...(loom.stderr && { "Loom MB": Math.round(Number(loom.stderr) / 1024) }),
+    "Loom MB": Math.round(Number(loom.stderr) / 1024),
     beside,
     "its s": Number(other.seconds.toFixed(3)),
     "Loom's time / its": Number((loom.seconds / other.seconds).toFixed(2)),
@@ -76,17 +54,11 @@ async function onStore(decisions: number): Promise<object[]> {
   return [row(`store of ${decisions} decisions`, "read and parse", runs)];
 }
 
-function onHelp(): object[] {
-  return [
-    row("loom --help", "bare node", compare(21, [process.execPath, LOOM, "--help"], [process.execPath, "-e", ""])),
-  ];
-}
-
-const EVERYTHING = ["help", "csv:1e4", "csv:1e6", "csv:1e7", "store:1e4", "store:1e6"];
+const EVERYTHING = ["csv:1e4", "csv:1e6", "csv:1e7", "store:1e4", "store:1e6"];
 const table: object[] = [];
 for (const work of process.argv.length > 2 ? process.argv.slice(2) : EVERYTHING) {
   const [kind, size] = work.split(":");
-  const measure = { help: onHelp, csv: onCsv, store: onStore }[kind as string];
+  const measure = { csv: onCsv, store: onStore }[kind as string];
   if (!measure) throw new Error(`Unknown work "${work}". Give any of ${EVERYTHING.join(", ")}.`);
   table.push(...(await measure(Number(size))));
 }

@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 import { createLoom, defineFlow } from "loom-runtime";
 import { decideWithPolicy, seededRandom } from "loom-runtime/learning";
 import { uniform } from "loom-runtime/policies";
+import { inLanes } from "../support/measure.ts";
 
 const DEVICES = ["phone", "desktop", "tablet"];
 const COUNTRIES = ["jp", "us", "de", "fr", "br", "in"];
@@ -58,11 +59,11 @@ export function storedLog(decisions: number): Promise<string> {
   });
   return kept(`${decisions}.db`, async (path) => {
     const loom = await createLoom({ store: path, flows: [route] });
-    let next = 0;
-    const lane = async (): Promise<void> => {
-      while (next < decisions) await loom.run(route, next++);
-    };
-    await Promise.all(Array.from({ length: 500 }, lane));
+    await inLanes(
+      500,
+      (n) => n < decisions,
+      (n) => loom.run(route, n),
+    );
     await loom.close();
   });
 }
