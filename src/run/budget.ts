@@ -1,5 +1,7 @@
 /** What a run has spent on models, and when that stops it. */
 
+import type { ReportedUsage } from "../runtime/json-model.ts";
+
 export interface Budget {
   /** Default 25. A turn that ends in a refusal counts too. */
   readonly turns?: number;
@@ -28,11 +30,6 @@ export interface Usage {
   readonly modelCalls: number;
   readonly inputTokens: number | null;
   readonly outputTokens: number | null;
-}
-
-export interface ReportedUsage {
-  readonly inputTokens?: number;
-  readonly outputTokens?: number;
 }
 
 export const NO_USAGE: Usage = Object.freeze({ modelCalls: 0, inputTokens: 0, outputTokens: 0 });

@@ -1,13 +1,8 @@
 import type { StepAttempt } from "../runtime/flow.ts";
-import { addUsage, NO_USAGE, type ReportedUsage, type Usage, usageOfCall } from "./budget.ts";
+import type { Call, ReportedUsage } from "../runtime/json-model.ts";
+import { addUsage, NO_USAGE, type Usage, usageOfCall } from "./budget.ts";
 
-/** What a selector or an argument generator works with. It runs inside a step, so it may do I/O. */
-export interface Call {
-  readonly signal: AbortSignal;
-  /** Counts one call to a model of your own against the run's budget. */
-  reportUsage(usage: ReportedUsage): void;
-}
-
+/** Measures the time and tokens of one selection, or of one try at arguments. */
 export class MeteredCall implements Call {
   readonly #attempt: Pick<StepAttempt, "signal">;
   readonly #started = performance.now();

@@ -2,10 +2,9 @@
 
 import type { StandardJSONSchemaV1 } from "@standard-schema/spec";
 import { InvalidInputError, messageOf } from "../runtime/errors.ts";
-import type { Call } from "./call.ts";
+import { type Call, JsonModel, type LanguageModel, type ModelOptions } from "../runtime/json-model.ts";
 import { jsonText } from "./json-text.ts";
 import { excerpt, RUN_LIMITS } from "./limits.ts";
-import { JsonModel, type LanguageModel, type ModelOptions } from "./model.ts";
 import type { Answer, Question, SingleSelector } from "./selectors.ts";
 import type { ArgumentGenerator, ArgumentTask, PastTurn, Situation } from "./situation.ts";
 
@@ -18,6 +17,7 @@ export function reasoningModel(model: LanguageModel, options: ModelOptions = {})
   const client = new JsonModel(model, options);
   return {
     strategy: "ReasoningModel",
+    statesConfidence: false,
     async select({ catalogue }: Question, call: Call): Promise<Answer> {
       const { actions } = catalogue;
       const schema = {

@@ -1,3 +1,4 @@
+import { refuseUnknownOptions } from "../learning/index.ts";
 import { InvalidInputError, LoomError } from "../runtime/errors.ts";
 import type { Context } from "../runtime/events.ts";
 import type { RetryOptions, StepOptions } from "../runtime/flow.ts";
@@ -44,20 +45,20 @@ const READ_RETRY: RetryOptions = {
 };
 
 export function settingsOf(options: GovernedRunOptions): RunSettings {
-  const { governor, selector, approvalTimeout, unit, reads, decision = "select", history = 20 } = options;
-  const { turns = 25, repairs = 2, maxInputTokens, ...unknown } = options.budget ?? {};
+  const { governor, selector, approvalTimeout, unit, reads, decision = "select", history = 20, ...rest } = options;
+  const { arguments: generate, budget, features: _, effects: __, ...others } = rest;
+  const { turns = 25, repairs = 2, maxInputTokens, ...unknown } = budget ?? {};
   for (const method of ["frontier", "mayApprove", "execute"] as const) {
     if (typeof governor?.[method] !== "function") throw new InvalidInputError(`The governor needs a ${method} method.`);
   }
   if (!selector?.strategy) {
     throw new InvalidInputError("The selector must come from rule, fastTyped, reasoningModel or hybrid.");
   }
-  if (options.arguments !== undefined && typeof options.arguments !== "function") {
+  if (generate !== undefined && typeof generate !== "function") {
     throw new InvalidInputError("arguments must be a function. For a language model, pass modelArguments(model).");
   }
-  for (const name of Object.keys(unknown)) {
-    throw new InvalidInputError(`There is no budget "${name}". Use turns, maxInputTokens or repairs.`);
-  }
+  refuseUnknownOptions("governedRun", others);
+  refuseUnknownOptions("A budget", unknown);
   checkWhole("budget.turns", turns, 0, RUN_LIMITS.turns);
   checkWhole("budget.repairs", repairs, 0, RUN_LIMITS.repairs);
   if (maxInputTokens !== undefined) checkWhole("budget.maxInputTokens", maxInputTokens, 0, Number.MAX_SAFE_INTEGER);

@@ -1,11 +1,10 @@
 /** The strategies that need no model, and the hybrid that joins a fast one to a slow one. */
 
-import type { Policy } from "../learning/index.ts";
+import { checkPolicy, drawFromPolicy, type Policy } from "../learning/index.ts";
 import { InvalidInputError } from "../runtime/errors.ts";
 import type { Context, PolicyStamp } from "../runtime/events.ts";
+import type { Call } from "../runtime/json-model.ts";
 import { show } from "../runtime/limits.ts";
-import { choiceProblem } from "../runtime/propensity.ts";
-import type { Call } from "./call.ts";
 import { checkFraction, checkWhole } from "./limits.ts";
 import type { SelectionStrategy } from "./record/entities.ts";
 import type { Catalogue } from "./situation.ts";
@@ -28,11 +27,12 @@ export interface Answer {
 
 export interface SingleSelector {
   readonly strategy: Exclude<SelectionStrategy, "Hybrid">;
+  readonly statesConfidence: boolean;
   select(question: Question, call: Call): Answer | Promise<Answer>;
 }
 
 export interface HybridOptions {
-  /** A `rule` or `fastTyped` selector. */
+  /** A `rule`, or `fastTyped` with its `confidence` option. */
   readonly fast: SingleSelector;
   readonly fallback: SingleSelector;
   /** The fast choice stands at this confidence or above. */
@@ -57,6 +57,7 @@ export function rule(
   if (typeof choose !== "function") throw new InvalidInputError(`rule needs a function, but got ${show(choose)}.`);
   return {
     strategy: "Rule",
+    statesConfidence: true,
     async select({ catalogue }: Question, call: Call): Promise<Answer> {
       const answer = await choose(catalogue, call);
       if (answer === undefined) return {};
@@ -73,33 +74,34 @@ export function rule(
 }
 
 export interface FastTypedOptions {
-  /** From 0 to 1. By default it is the probability with which the policy drew the action. */
-  readonly confidence?: (features: Context, action: string) => number;
+  /**
+   * How likely the choice is to be right, from 0 to 1, which a hybrid needs. `"probability"` takes the
+   * odds of the draw. That suits a classifier, but a greedy policy's odds are 1 however little it knows.
+   */
+  readonly confidence?: "probability" | ((features: Context, action: string) => number);
 }
 
 /** Selects with a policy over the turn's features, and logs the odds that it drew with. */
-export function fastTyped(policy: Policy, options: FastTypedOptions = {}): SingleSelector {
-  if (typeof policy?.select !== "function") {
-    throw new InvalidInputError(`fastTyped needs a Policy, with id, version and select, but got ${show(policy)}.`);
+export function fastTyped(policy: Policy, { confidence: measure }: FastTypedOptions = {}): SingleSelector {
+  checkPolicy("The policy of fastTyped", policy);
+  if (measure !== undefined && measure !== "probability" && typeof measure !== "function") {
+    throw new InvalidInputError(`confidence must be a function or "probability", but is ${show(measure)}.`);
   }
   return {
     strategy: "FastTyped",
+    statesConfidence: measure !== undefined,
     select({ catalogue, features, unit }: Question): Answer {
       const names = catalogue.actions.map(({ name }) => name);
-      const choice = policy.select(features, names, { unit, random: Math.random });
-      const { action, probabilities } = choice;
-      const problem = choiceProblem(action, names, choice.propensity, probabilities);
-      if (problem)
-        throw new InvalidInputError(`Policy "${policy.id}" made a choice that cannot be logged: ${problem}.`);
-      const propensity = choice.propensity ?? probabilities?.[names.indexOf(action)];
+      const { action, stamp } = drawFromPolicy("fastTyped", policy, features, names, { unit });
+      const { propensity, probabilities } = stamp;
       const confidenceIn = (name: string, odds?: number): number | undefined =>
-        options.confidence ? options.confidence(features, name) : odds;
+        measure === "probability" ? odds : measure?.(features, name);
       const confidence = confidenceIn(action, propensity);
       if (confidence !== undefined) checkFraction("A policy's confidence", confidence);
       return {
         action,
         confidence,
-        policy: { id: policy.id, version: policy.version, propensity, probabilities },
+        policy: stamp,
         leastConfidence(): number {
           if (propensity === 1) return confidence ?? 0;
           const each = names.map((name, i) => (probabilities?.[i] === 0 ? 1 : confidenceIn(name, probabilities?.[i])));
@@ -115,6 +117,9 @@ export function hybrid({ fast, fallback, threshold, fastTimeout = 5_000 }: Hybri
   for (const [role, selector] of Object.entries({ fast, fallback })) {
     if (typeof selector?.select === "function") continue;
     throw new InvalidInputError(`A hybrid's ${role} must come from rule, fastTyped or reasoningModel.`);
+  }
+  if (!fast.statesConfidence) {
+    throw new InvalidInputError("A hybrid's fast selector must be a rule, or fastTyped(policy, { confidence }).");
   }
   checkFraction("A hybrid's threshold", threshold);
   checkWhole("A hybrid's fastTimeout", fastTimeout, 1, 2 ** 31 - 1);

@@ -2,7 +2,7 @@
 
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { Context } from "../runtime/events.ts";
-import type { Call } from "./call.ts";
+import type { Call } from "../runtime/json-model.ts";
 import type { Action } from "./governor.ts";
 
 export type TurnOutcome =

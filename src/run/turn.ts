@@ -13,6 +13,8 @@ export type Ending = Omit<PastTurn, "turn" | "action">;
 export interface Selected extends Pick<OfferedAction, "name" | "status"> {
   readonly selectionId: SelectionId;
   readonly revision: number;
+  /** It is known to take no arguments. */
+  readonly bare: boolean;
 }
 
 /** What the phases of one turn share. */

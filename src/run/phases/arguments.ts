@@ -31,6 +31,7 @@ interface Draft {
 
 export async function prepareArguments(turn: Turn, selected: Selected, context: Context): Promise<Prepared | Ending> {
   const { ctx, journal, settings } = turn;
+  if (selected.bare && selected.status === "Admissible") return {};
   const argument_request_id = ctx.uuid() as ArgumentRequestId;
   journal.execute({ type: "RequestArguments", argument_request_id, selection_id: selected.selectionId });
   journal.write();

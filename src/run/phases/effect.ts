@@ -34,6 +34,7 @@ export async function carryOut(turn: Turn, selected: Selected, value: unknown): 
   const admits = (standing: Standing): boolean =>
     admission({ action: name, case_revision: revision }, standing) === "admitted";
 
+  journal.write();
   const standing = await ctx.step("revalidate", look, settings.reads);
   if (!admits(standing)) return refuse(turn, selected, standing);
   journal.execute({ type: "RevalidateSelection", selection_id: selectionId, ...standing });

@@ -17,6 +17,8 @@ export interface Survey extends Consultation {
   readonly context: Context;
   /** Absent when they are the context itself. */
   readonly features?: Context;
+  /** The served action has no schema. */
+  readonly bare?: true;
 }
 
 export type Impasse = "complete" | "nothing-admissible" | "max-turns";
@@ -36,7 +38,8 @@ export function survey(turn: Turn, maySelect: boolean): Promise<Survey | Impasse
     const features = turn.settings.features?.(catalogue);
     const consultation = await consult(selector, { catalogue, features: features ?? context, unit }, attempt);
     turn.liveFrontier = frontier;
-    return { frontier: id, revision, actions, context, features, ...consultation };
+    const bare = frontier.actions.some(({ name, schema }) => name === consultation.served.action && !schema);
+    return { frontier: id, revision, actions, context, features, bare: bare || undefined, ...consultation };
   };
   return turn.ctx.step("select-action", body, reads);
 }
@@ -77,7 +80,8 @@ export async function choose(turn: Turn, survey: Survey): Promise<Choice> {
   if (!selectionId || !entry) return { served };
   if (overruledId)
     journal.execute({ type: "OverruleSelection", selection_id: overruledId, replacement_id: selectionId });
-  return { served, decisionId, selected: { ...entry, selectionId, revision } };
+  const bare = survey.bare === true && served === survey.served;
+  return { served, decisionId, selected: { ...entry, selectionId, revision, bare } };
 }
 
 /** Enters a nomination in the record with what it cost. Undefined when the record refuses it. */
