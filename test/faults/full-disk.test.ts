@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { freshStore, scratchFolder, sql } from "../support/stores.ts";
 import { type Acknowledgement, check } from "./checker.ts";
@@ -40,7 +41,8 @@ const FILL_DISK = `
 test("Postgres acknowledges nothing while its disk is full, and the same worker goes on once there is room", async () => {
   const fleet = fleetOn(await freshStore("postgres"));
   const gate = join(scratchFolder(), "gate");
-  const worker = await fleet.open({ waitsFor: gate });
+  const leaseMs = 1500;
+  const worker = await fleet.open({ waitsFor: gate, leaseMs });
   await worker.call("run", "errand", "done", "plain");
   await worker.call("start", "errand", "parked", "waits");
   await expect.poll(() => worker.call("status", "parked")).toBe("waiting");
@@ -49,14 +51,16 @@ test("Postgres acknowledges nothing while its disk is full, and the same worker 
   await expect.poll(() => runs("first", "midway")).toHaveLength(1);
 
   await sql(fleet.store, FILL_DISK);
+  const filledAt = Date.now();
   writeFileSync(gate, "");
   await midway;
   await expect(worker.call("start", "errand", "new", "plain")).rejects.toMatchObject(UNAVAILABLE);
   await expect(worker.call("signal", "parked")).rejects.toMatchObject(UNAVAILABLE);
   await expect(worker.call("reward", "done")).rejects.toMatchObject(UNAVAILABLE);
   expect([...runs("last", "midway"), ...runs("first", "new")]).toEqual([]);
-  // Each try repeats an effect whose result cannot be kept, so they must not come in a tight loop.
-  expect(runs("first", "midway").length).toBeLessThan(4);
+  // Each try repeats an effect whose result cannot be kept, so there is at most one in each lease.
+  await sleep(700);
+  expect(runs("first", "midway").length).toBeLessThanOrEqual(1 + (Date.now() - filledAt) / leaseMs);
 
   await sql(fleet.store, "DROP FUNCTION no_room CASCADE");
   expect(await worker.call("signal", "parked")).toEqual({ accepted: true });

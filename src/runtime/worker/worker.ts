@@ -52,6 +52,8 @@ export class Worker implements ExecutionHost {
   #behind = false;
   /** Whether a failure may have left executions in our name that we do not run. */
   #inDoubt = false;
+  /** Executions whose commit failed, which are kept from being claimed again for now. */
+  readonly #resting = new Set<string>();
   #stopping: Promise<void> | undefined;
   #drain: { readonly seen: Set<string>; done(): void } | undefined;
   #onEmpty: (() => void) | undefined;
@@ -102,12 +104,22 @@ export class Worker implements ExecutionHost {
     if (this.#residents.get(id) === execution) this.#residents.delete(id);
     if (departure.how === "ended") this.#options.results.settle(id, departure.ending);
     if (departure.how === "store-failed") {
-      this.#inDoubt = true;
+      this.#rest(id);
       this.#options.results.fail(id, departure.error);
       this.#options.onError(departure.error);
     }
     if (this.#behind || this.#drain) this.poke();
     if (this.#residents.size === 0) this.#onEmpty?.();
+  }
+
+  /** Freed at once, an execution would repeat at every poll a step whose result a full disk cannot keep. */
+  #rest(id: string): void {
+    this.#resting.add(id);
+    const free = (): void => {
+      this.#resting.delete(id);
+      this.#inDoubt = true;
+    };
+    setTimeout(free, Math.min(this.#options.leaseMs, MAX_TIMER_MS)).unref();
   }
 
   /** Works until nothing is due or `ms` have passed, then stops. Returns how many executions it took up. */
@@ -168,7 +180,8 @@ export class Worker implements ExecutionHost {
     const { executions } = this.store;
     this.#inDoubt = false;
     const owned = await executions.list({ owner: this.lease.worker, limit: Number.MAX_SAFE_INTEGER });
-    const strays = owned.map((row) => row.stream).filter((stream) => !this.#residents.has(idOf(stream)));
+    const isStray = (id: string): boolean => !this.#residents.has(id) && !this.#resting.has(id);
+    const strays = owned.map((row) => row.stream).filter((stream) => isStray(idOf(stream)));
     if (strays.length > 0) await executions.release(this.lease.worker, strays);
   }
 
