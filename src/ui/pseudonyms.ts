@@ -1,4 +1,5 @@
 import { createHmac, createSecretKey, type KeyObject } from "node:crypto";
+import { LRUCache } from "lru-cache";
 import { InvalidInputError } from "../runtime/errors.ts";
 import { checkName } from "../runtime/limits.ts";
 
@@ -20,6 +21,8 @@ export class Pseudonyms {
   /** Tells keys apart in the store without revealing them. */
   readonly keyId: string;
   readonly #key: KeyObject;
+  /** A viewer sends a batch every few seconds, and each needs up to three pseudonyms. */
+  readonly #recent = new LRUCache<string, string>({ maxSize: 4096, sizeCalculation: () => 1 });
 
   constructor(key: PseudonymKey) {
     const bytes = typeof key === "string" ? Buffer.from(key) : key;
@@ -50,7 +53,12 @@ export class Pseudonyms {
   }
 
   #sign(text: string): string {
-    return createHmac("sha256", this.#key).update(text).digest("base64url").slice(0, PSEUDONYM_LENGTH);
+    let pseudonym = this.#recent.get(text);
+    if (pseudonym === undefined) {
+      pseudonym = createHmac("sha256", this.#key).update(text).digest("base64url").slice(0, PSEUDONYM_LENGTH);
+      this.#recent.set(text, pseudonym);
+    }
+    return pseudonym;
   }
 }
 

@@ -25,7 +25,11 @@ const crowd = (ledger, length, from = 0) =>
 test.each(["memory", ...STORE_KINDS])("a vote log appends only at its tip, and reads ranges (%s)", async (kind) => {
   const log =
     kind === "memory" ? new InMemoryVoteLog() : eventStoreLineageStore(await testStore(await freshStore(kind)));
-  const [a, b, c] = [1, 2, 3].map((at) => ({ type: "settled", status: "abandoned", at }));
+  const [a, b, c] = [
+    { type: "vote", at: 1, keyId: "k", viewerKey: "v", batch: "b", marks: [["exposed", "a"]] },
+    { type: "claim", at: 2, ...terms },
+    { type: "settled", at: 3, status: "abandoned" },
+  ];
   expect(await log.read("votes/x")).toEqual([]);
   expect([await log.append("votes/x", 1, [a]), await log.append("votes/x", 0, [a, b])]).toEqual([false, true]);
   expect([await log.append("votes/x", 1, [c]), await log.append("votes/x", 2, [c])]).toEqual([false, true]);

@@ -1,4 +1,4 @@
-import type { EventStore } from "../log/store.ts";
+import type { EventStore, NewEvent } from "../log/store.ts";
 import type { Rating } from "../signals/signal.ts";
 import { fromRecord, toRecord } from "./records.ts";
 
@@ -90,13 +90,27 @@ export class InMemoryVoteLog implements VoteLog {
 export function eventStoreLineageStore(store: EventStore): VoteLog {
   return {
     async append(stream: string, expectedTip: number, entries: readonly VoteEntry[]): Promise<boolean> {
-      const events = entries.map((entry) => toRecord(entry.type, entry.at, entry));
+      const events = entries.map(toEvent);
       return (await store.append({ stream, expectedTip, events })) === "appended";
     },
     async read(stream: string, range?: VoteRange): Promise<VoteEntry[]> {
-      return (await store.read(stream, range)).events.map(fromRecord<VoteEntry>);
+      return (await store.read(stream, range)).events.map(toEntry);
     },
   };
+}
+
+/** Votes are nearly all of a log, so they are stored without their fields' names. */
+type StoredVote = [keyId: string, viewerKey: string, batch: string, marks: readonly Mark[]];
+
+function toEvent(entry: VoteEntry): NewEvent {
+  if (entry.type !== "vote") return toRecord(entry.type, entry.at, entry);
+  return toRecord(entry.type, entry.at, [entry.keyId, entry.viewerKey, entry.batch, entry.marks] satisfies StoredVote);
+}
+
+function toEntry(event: NewEvent): VoteEntry {
+  if (event.type !== "vote") return fromRecord(event);
+  const [keyId, viewerKey, batch, marks] = fromRecord<StoredVote>(event);
+  return { type: "vote", at: event.at, keyId, viewerKey, batch, marks };
 }
 
 const PAGE = 4096;
