@@ -65,7 +65,10 @@ export function isPortable(policy: Policy<unknown>): boolean {
 }
 
 /** The policy as a flow would serve it, exploration floor included. `manifest` is its pin, if it has one. */
-export async function asServed(policy: Policy<unknown>, manifest?: object): Promise<Policy<unknown>> {
-  const { select } = await pinnedPolicy({ pinned: async () => manifest }, policy.id, { fallback: policy });
+export async function asServed(
+  policy: Policy<unknown>,
+  { manifest, floor }: { manifest?: object; floor?: number },
+): Promise<Policy<unknown>> {
+  const { select } = await pinnedPolicy({ pinned: async () => manifest }, policy.id, { fallback: policy, floor });
   return { ...policy, select };
 }

@@ -33,7 +33,7 @@ export class Evaluations {
   }
 
   run(scan: Scan, request: EvaluationRequest, preview: (partial: () => Evaluation) => void): Promise<Evaluation> {
-    const { decision, pin = decision, rewardRange, minLift = 0, minSteps } = request;
+    const { decision, pin = decision, rewardRange, minLift = 0, minSteps, floor } = request;
     return scan.read(async (loom: Loom): Promise<Evaluation> => {
       const log = scan.log(loom, creditOf(request));
       const history = await loom.pins(pin);
@@ -42,7 +42,7 @@ export class Evaluations {
       const candidates: Candidate[] = [];
       for (const spec of new Set(request.candidates)) candidates.push(await candidateOf(spec, sources));
       const served = await Promise.all(
-        candidates.map(({ policy }) => (isPortable(policy) ? asServed(policy) : policy)),
+        candidates.map(({ policy }) => (isPortable(policy) ? asServed(policy, { floor }) : policy)),
       );
 
       const heading = { id: randomUUID(), decision, pin, revision: history.length, minLift, notPromotable };
@@ -72,11 +72,12 @@ export class Evaluations {
   /** Gates again, on the log and the pin as they are now. The candidates that were tried beside it still count. */
   promote(scan: Scan, chosen: CandidateRequest): Promise<PromotionResult> {
     const { request, candidates, policy } = this.find(chosen);
-    const { decision, pin: name = decision, rewardRange, minLift, minSteps } = request;
+    const { decision, pin: name = decision, rewardRange, minLift, minSteps, floor } = request;
     return scan.read(async (loom: Loom): Promise<PromotionResult> => {
       await scan.begin("Checking the gate again");
       const { verdict, pin } = await promotePolicy(loom, name, policy, {
         log: scan.log(loom, creditOf(request)),
+        floor,
         by: this.#options.by,
         evaluation: { rewardRange, comparisons: candidates.length },
         thresholds: { minLift, minSteps },
@@ -97,7 +98,7 @@ async function referenceOf(manifest: object | undefined, { against }: Evaluation
   if (!manifest) return {};
   if (against === "log") return { notPromotable: "To be promoted, a candidate must be compared with the current pin." };
   try {
-    return { baseline: await asServed(policyIn(manifest), manifest) };
+    return { baseline: await asServed(policyIn(manifest), { manifest }) };
   } catch (error) {
     return { notPromotable: `The current pin cannot be loaded, so this compares with the log. ${messageOf(error)}` };
   }

@@ -9,14 +9,20 @@ export async function governedRunOf(loom: Loom, id: string): Promise<GovernedRun
   const run = await readRunRecord(loom, id);
   const selections = run.selections();
   const states = new Map(selections.map((row) => [row.selection_id, row.state]));
-  const replaced = new Map(selections.map((row) => [row.replaced_by, row.action]));
+  const replaced = new Map(selections.map((row) => [row.replaced_by, row]));
   const records = new Map(run.selectionRecords().map((row) => [row.selection_id, row]));
   const ended = new Set(finished.map(({ selectionId }) => selectionId));
   const open = selections
     .filter((row) => row.state !== "Overruled" && !ended.has(row.selection_id))
     .map((row) => ({ action: row.action, selectionId: row.selection_id }));
   const turns = [...finished, ...open].map(({ selectionId: key, ...turn }): TurnRow => {
-    return key ? { ...turn, state: states.get(key), record: records.get(key), overruled: replaced.get(key) } : turn;
+    const { fastFailure }: TurnRow = turn;
+    const record = key && records.get(key);
+    const overruled = key && replaced.get(key);
+    const fallback = overruled ? `the fast choice, ${overruled.action}, was overruled` : fastFailure;
+    // Until its turn ends, the log has not said why.
+    const unexplained = record?.fell_back_to && "the fast selector gave no choice";
+    return { ...turn, state: key && states.get(key), record, fallback: fallback ?? unexplained };
   });
   return { turns, usage: finished.reduce((sum, { usage }) => addUsage(sum, usage), NO_USAGE) };
 }

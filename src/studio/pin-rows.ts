@@ -3,7 +3,7 @@ import { type PolicyManifest, readManifest } from "../learning/index.ts";
 import type { PinRow } from "./protocol.ts";
 
 /** `loom.pin` takes any JSON, so a pin need not be a policy's. */
-function policyManifestOf(manifest: object | undefined): PolicyManifest | undefined {
+function policyManifestOf(manifest: object | undefined): (PolicyManifest & { floor?: number }) | undefined {
   try {
     return readManifest(manifest);
   } catch {
@@ -20,6 +20,7 @@ export function pinRow({ manifest, ...entry }: PinEntry): PinRow {
     serving: manifest !== undefined,
     policy: known?.policy,
     evidence: known && entry.action === "pin" ? { evaluated, lift, liftInterval, baseline } : undefined,
+    floor: known?.floor,
     loadable: known?.artifact !== undefined,
   };
 }

@@ -1,6 +1,6 @@
 /** What the server tells the page. All of it is plain JSON. */
 
-import type { EventType, ExecutionSummary, PinEntry, PolicyStamp, Principal } from "../index.ts";
+import type { EventType, ExecutionSummary, PinEntry, Principal } from "../index.ts";
 import type { EvaluationReport, LogSummary, PolicyIdentity, PolicyManifest, Verdict } from "../learning/index.ts";
 import type { PendingApproval, SelectionRecordRow, SelectionState, TurnSummary, Usage } from "../run/index.ts";
 
@@ -78,6 +78,8 @@ export interface PinRow extends Omit<PinEntry, "manifest"> {
   readonly serving: boolean;
   readonly policy?: PolicyIdentity;
   readonly evidence?: Partial<Pick<PolicyManifest["evidence"], "evaluated" | "lift" | "liftInterval" | "baseline">>;
+  /** The share of choices that explore while it serves. */
+  readonly floor?: number;
   /** Whether it holds a policy that can be evaluated again. */
   readonly loadable: boolean;
 }
@@ -105,7 +107,8 @@ export interface TimelineEntry {
   readonly decision?: {
     readonly alternatives: readonly Alternative[];
     readonly unlisted: number;
-    readonly policy?: Omit<PolicyStamp, "probabilities">;
+    /** Whether it has a propensity. */
+    readonly weighable: boolean;
     readonly unit?: string;
   };
 }
@@ -113,8 +116,8 @@ export interface TimelineEntry {
 export interface TurnRow extends Partial<Omit<TurnSummary, "selectionId">> {
   readonly state?: SelectionState;
   readonly record?: SelectionRecordRow;
-  /** The fast selector's choice, where the fallback replaced it. */
-  readonly overruled?: string;
+  /** Why a hybrid asked its fallback, where it did. */
+  readonly fallback?: string;
 }
 
 export interface GovernedRun {

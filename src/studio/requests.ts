@@ -29,6 +29,7 @@ export const EvaluationRequest = z.strictObject({
     .min(1, "Pick a candidate")
     .max(MAX_CANDIDATES, `Pick at most ${MAX_CANDIDATES} candidates at once`),
   minLift: z.number().optional(),
+  floor: z.number().optional(),
   minSteps: z.number().optional(),
 });
 export type EvaluationRequest = z.infer<typeof EvaluationRequest>;

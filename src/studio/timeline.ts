@@ -15,12 +15,13 @@ export const SHOWN_TYPES: Record<NonNullable<DetailRequest["show"]>, readonly Ev
 
 export function entryOf(event: LoomEvent): TimelineEntry {
   const { seq, at, type } = event;
+  const description = unmasked(describeEvent(event));
   const values = VALUE_FIELDS.flatMap((name) => {
     const value: unknown = Reflect.get(event, name);
     return value === undefined ? [] : [{ name, text: valueText(value) }];
-  });
+  }).filter(({ name, text }) => name === "context" || !description.endsWith(` ${text}`));
   const decision = event.type === "decision.recorded" ? decisionOf(event) : undefined;
-  return { seq, at, type, description: unmasked(describeEvent(event)), values, related: relatedTo(event), decision };
+  return { seq, at, type, description, values, related: relatedTo(event), decision };
 }
 
 function relatedTo(event: LoomEvent): string | undefined {
@@ -49,7 +50,7 @@ function decisionOf(event: LoomEvent<"decision.recorded">): TimelineEntry["decis
   return {
     alternatives: listed,
     unlisted: all.length - listed.length,
-    policy: policy && { id: policy.id, version: policy.version, propensity },
+    weighable: propensity !== undefined,
     unit,
   };
 }

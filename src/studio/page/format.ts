@@ -11,7 +11,7 @@ function formatter(options: Intl.NumberFormatOptions): (value: number | null | u
 
 const PRECISE = { minimumFractionDigits: 3, maximumFractionDigits: 3 };
 const fixed = formatter(PRECISE);
-const small = formatter({ maximumSignificantDigits: 3 });
+const small = formatter({ maximumSignificantDigits: 2 });
 
 export const count = formatter({ maximumFractionDigits: 0 });
 export const compact = formatter({ notation: "compact", maximumSignificantDigits: 3 });

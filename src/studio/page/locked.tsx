@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { Empty } from "./parts/empty.tsx";
 import { submitted, useDraft } from "./parts/form.tsx";
-import { unlock } from "./token.ts";
+import { unlock, wasRefused } from "./token.ts";
 
 export function Locked(): VNode {
   const draft = useDraft();
@@ -25,6 +25,7 @@ export function Locked(): VNode {
             Unlock
           </button>
         </form>
+        {wasRefused() && <p class="small">The last token given is not this launch's.</p>}
       </Empty>
     </main>
   );

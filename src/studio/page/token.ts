@@ -1,6 +1,7 @@
 /** The token leaves the address at once, so that no copied link carries it. Storage is private to this port. */
 
 import { Cell } from "./cell.ts";
+import { go } from "./route.ts";
 
 const KEY = "loom-token";
 
@@ -13,10 +14,15 @@ export function unlock(text: string): void {
   token.set(found);
 }
 
+/** For when there is no token in use: whether one was tried. */
+export function wasRefused(): boolean {
+  return localStorage.getItem(KEY) !== null;
+}
+
 function takeFromAddress(): void {
   if (!location.hash.startsWith("#token=")) return;
   unlock(location.hash);
-  history.replaceState(null, "", location.pathname + location.search);
+  go(location.pathname + location.search, { replace: true });
 }
 
 takeFromAddress();

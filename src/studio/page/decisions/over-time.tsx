@@ -1,7 +1,9 @@
-import { dot, gridY, lineY, type PlotOptions, rectY, ruleY } from "@observablehq/plot";
+import { dot, gridY, lineY, type Markish, type PlotOptions, rectY, ruleX, ruleY, text } from "@observablehq/plot";
 import type { VNode } from "preact";
 import type { Traffic } from "../../../learning/index.ts";
+import type { PinRow } from "../../protocol.ts";
 import { actionText } from "../../wording.ts";
+import { useQuery } from "../client.ts";
 import { compact, count, counted, duration, figure, moment, percent } from "../format.ts";
 import type { Decision } from "../log-summary.tsx";
 import { Card } from "../parts/card.tsx";
@@ -39,18 +41,30 @@ function describe({ action, from, steps = 0, rewarded, coverage, meanReward }: P
   return `${action}\n${moment(from)}\n${counted(steps, "step")}${rewards}`;
 }
 
+/** Marks where the pin of the same name changed, which is usually why a line does. */
+function pinMarks(pins: readonly PinRow[]): Markish[] {
+  const label = ({ action, revision }: PinRow): string => `${action} ${revision}`;
+  return [
+    ruleX(pins, { x: "at", stroke: "var(--text)", strokeDasharray: "3 3", strokeOpacity: 0.6 }),
+    text(pins.slice(-1), { x: "at", text: label, frameAnchor: "top", dy: -14, fill: "var(--text)" }),
+  ];
+}
+
 export function OverTime({ decision }: { decision: Decision }): VNode {
   const { periodMs = 1, firstAt = 0, lastAt = 0, actions } = decision;
   const { named, others } = periodsOf(decision);
+  const { data: allPins = [] } = useQuery<PinRow[]>("/pins");
+  const pins = allPins.filter(({ name, at }) => name === decision.name && at >= firstAt && at <= lastAt);
+  const shown = [decision, pins.length];
   const start = (at: number): number => Math.floor(at / periodMs) * periodMs;
   const x = {
     type: "time",
     domain: [start(firstAt), start(lastAt) + periodMs],
     label: null,
     tickSize: 0,
-    tickSpacing: 110,
+    tickSpacing: 70,
   } as const;
-  const common = { x, color: { type: "identity" }, marginBottom: 34 } as const;
+  const common = { x, color: { type: "identity" }, marginTop: 16, marginBottom: 34 } as const;
   const axis = { label: null, tickSize: 0, ticks: 4, nice: true };
   const middle = ({ from }: Period): number => from + periodMs / 2;
 
@@ -68,6 +82,7 @@ export function OverTime({ decision }: { decision: Decision }): VNode {
         title: describe,
         tip: true,
       }),
+      pinMarks(pins),
     ],
   });
   const lines = (y: "meanReward" | "coverage"): PlotOptions => {
@@ -77,6 +92,7 @@ export function OverTime({ decision }: { decision: Decision }): VNode {
       y: y === "coverage" ? { ...axis, domain: [0, 1], tickFormat: "%" } : axis,
       marks: [
         gridY({ ticks: 4 }),
+        pinMarks(pins),
         ruleY([0], { strokeOpacity: 0.3 }),
         lineY(named, { x: middle, y, z: "color", stroke: "color", strokeWidth: 1.75 }),
         dot(named, { x: middle, y, fill: "color", r: radius, title: describe, tip: true }),
@@ -94,7 +110,7 @@ export function OverTime({ decision }: { decision: Decision }): VNode {
   return (
     <>
       <Card title="Traffic" hint={`steps per ${duration(periodMs)}`} aside={<span class="legend">{legend}</span>}>
-        <Chart label="Steps by action over time" height={200} options={traffic} data={decision} />
+        <Chart label="Steps by action over time" height={200} options={traffic} inputs={shown} />
       </Card>
       <div class="pair">
         <Card title="Reward" hint={`mean of rewarded steps${drawn}`}>
@@ -105,7 +121,7 @@ export function OverTime({ decision }: { decision: Decision }): VNode {
               label="Mean reward by action over time"
               height={190}
               options={() => lines("meanReward")}
-              data={decision}
+              inputs={shown}
             />
           )}
         </Card>
@@ -114,7 +130,7 @@ export function OverTime({ decision }: { decision: Decision }): VNode {
             label="Reward coverage by action over time"
             height={190}
             options={() => lines("coverage")}
-            data={decision}
+            inputs={shown}
           />
         </Card>
       </div>

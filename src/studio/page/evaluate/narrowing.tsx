@@ -24,7 +24,8 @@ function optionsOf({ candidates, minLift }: Evaluation): PlotOptions {
   const title = (point: Point): string =>
     `${point.label}\nafter ${counted(point.steps, "step")}\nlift ${signed(point.lift)}\n${range(point)}`;
   return {
-    marginBottom: 38,
+    marginBottom: 42,
+    marginLeft: 56,
     color: { type: "identity" },
     x: {
       label: "steps evaluated",
@@ -38,7 +39,7 @@ function optionsOf({ candidates, minLift }: Evaluation): PlotOptions {
       label: null,
       tickSize: 0,
       ticks: 6,
-      tickFormat: "+~g",
+      tickFormat: (lift: number) => (lift === 0 ? "0" : signed(lift).replace(/\.?0+$/, "")),
       domain: [Math.min(...ends), Math.max(...ends)],
       inset: 10,
     },
@@ -70,5 +71,5 @@ export function Narrowing({ evaluation }: { evaluation: Evaluation }): VNode {
     return <p class="blank">No step has given an interval yet.</p>;
   }
   const label = "The gate's interval for each candidate, as steps accumulate";
-  return <Chart label={label} height={290} options={() => optionsOf(evaluation)} data={evaluation} />;
+  return <Chart label={label} height={290} options={() => optionsOf(evaluation)} inputs={[evaluation]} />;
 }

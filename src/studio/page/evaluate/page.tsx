@@ -25,6 +25,7 @@ function requestOf(params: URLSearchParams, decision: string, usual: readonly st
     pin: params.get("pin") ?? undefined,
     against: params.get("against") === "log" ? "log" : undefined,
     minLift: numberIn(params, "minLift"),
+    floor: numberIn(params, "floor"),
     minSteps: numberIn(params, "minSteps"),
   };
 }

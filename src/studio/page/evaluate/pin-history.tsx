@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useContext, useState } from "preact/hooks";
 import type { PinRow } from "../../protocol.ts";
 import { call, refresh } from "../client.ts";
-import { counted, range, signed } from "../format.ts";
+import { counted, percent, range, signed } from "../format.ts";
 import { LaunchContext, READ_ONLY } from "../launch.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Card } from "../parts/card.tsx";
@@ -32,6 +32,7 @@ const COLUMNS: Column<PinRow>[] = [
     ),
   },
   { title: "Serves", cell: (row) => <span title={row.policy?.version}>{served(row)}</span> },
+  { title: "Explores", kind: "number", cell: (row) => percent(row.floor) },
   { title: "Evidence", kind: "prose", cell: evidenceOf },
   { title: "By", cell: (row) => row.by ?? "–" },
   { title: "When", cell: (row) => <Time at={row.at} /> },

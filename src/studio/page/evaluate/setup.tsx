@@ -81,6 +81,7 @@ export function Setup(props: SetupProps): VNode {
           <RewardFields decision={decision} />
           <Field name="minLift" label="Least lift" fallback="0" />
           <Field name="minSteps" label="Fewest steps" fallback="1000" />
+          <Field name="floor" label="Exploration floor" fallback="0.05" />
           <Field name="pin" label="Pin name" type="text" fallback={decision.name} />
           {history.at(-1)?.serving && <Field name="against" label="Compare with" fallback="pin" choices={["log"]} />}
         </div>

@@ -15,7 +15,7 @@ const PENDING: Column<Approval>[] = [
   {
     title: "Execution",
     cell: (row) => (
-      <a class="cover clip" href={opening(row.executionId)}>
+      <a class="cover clip" href={opening(row.executionId)} data-row>
         <code>{row.executionId}</code>
       </a>
     ),
@@ -34,7 +34,14 @@ export function ExecutionsPage(): VNode {
         <div class="filters">
           <form class="field" onSubmit={submitted(() => go(opening(sought.value)))}>
             <label for="sought">Open by id</label>
-            <input id="sought" placeholder="Press /" autocomplete="off" aria-keyshortcuts="/" {...sought} />
+            <input
+              id="sought"
+              placeholder="Exact id"
+              title="Find an execution (/)"
+              autocomplete="off"
+              aria-keyshortcuts="/"
+              {...sought}
+            />
           </form>
           <Field name="flow" label="Flow" type="text" fallback="Any" clears="after" />
           <Field name="status" label="Status" fallback="Any" choices={Object.keys(STATUS_TONES)} clears="after" />

@@ -102,24 +102,27 @@ function Entry({ entry, startedAt }: { entry: TimelineEntry; startedAt: number }
 }
 
 function Odds({ decision }: { decision: NonNullable<TimelineEntry["decision"]> }): VNode {
-  const { alternatives, unlisted, policy, unit } = decision;
+  const { alternatives, unlisted, weighable, unit } = decision;
   const remarks = [
     unlisted > 0 && `${count(unlisted)} less likely actions are not listed`,
-    policy && `policy ${policy.id}, version ${policy.version}`,
-    policy?.propensity === undefined && "no propensity, so evaluation skips it",
+    !weighable && "No propensity, so evaluation skips it",
     unit !== undefined && `unit ${unit}`,
   ];
   return (
     <>
-      <ul class="odds" aria-label="Probabilities">
+      <ul class={weighable ? "odds" : "offered"} aria-label="Alternatives">
         {alternatives.map(({ action, chosen, probability }, i) => (
           <li key={i} aria-current={chosen ? "true" : undefined}>
             <span class="clip" title={action}>
               {action}
             </span>
-            <Bar share={probability ?? 0} color={chosen ? "var(--accent)" : "var(--faint)"} />
-            <span>{percent(probability)}</span>
-            <span>{chosen && "chosen"}</span>
+            {weighable && (
+              <>
+                <Bar share={probability ?? 0} color={chosen ? "var(--accent)" : "var(--faint)"} />
+                <span>{percent(probability)}</span>
+                <span>{chosen && "chosen"}</span>
+              </>
+            )}
           </li>
         ))}
       </ul>

@@ -13,13 +13,13 @@ function tokens(used: number | null | undefined): string {
   return used === null ? "unreported" : count(used);
 }
 
-function selector({ record, overruled, fastFailure }: TurnRow): VNode {
-  const why = overruled ? `overruled ${overruled}` : fastFailure;
+function selector({ record, fallback }: TurnRow): VNode {
+  const strategy = record?.fell_back_to ?? record?.strategy ?? "–";
+  if (fallback === undefined) return <>{strategy}</>;
   return (
     <>
-      {record?.strategy ?? "–"}
-      {record?.fell_back_to && <p class="warn small">fell back to {record.fell_back_to}</p>}
-      {why && <p class="muted small">{why}</p>}
+      <span class="warn">Fell back to {strategy}</span>
+      <p class="muted small">{fallback}</p>
     </>
   );
 }
@@ -56,7 +56,7 @@ const COLUMNS: Column<TurnRow>[] = [
 
 export function Turns({ run: { turns, usage } }: { run: GovernedRun }): VNode {
   const [all, setAll] = useState(false);
-  const fallbacks = turns.filter(({ record }) => record?.fell_back_to).length;
+  const fallbacks = turns.filter(({ fallback }) => fallback !== undefined).length;
   const spent = `${counted(usage.modelCalls, "model call")}, ${tokens(usage.inputTokens)} tokens in and ${tokens(usage.outputTokens)} out`;
   const more = !all && turns.length > AT_FIRST && (
     <button type="button" onClick={() => setAll(true)}>

@@ -88,9 +88,10 @@ function Experiment({ definition }: { definition: ExperimentDefinition }): VNode
 
 function Variants({ report: { rows, winner, reasons } }: { report: VariantsReport }): VNode {
   const won = rows.find(({ variant }) => variant === winner)?.report;
-  const standing = ({ variant, verdict }: VariantRow): VNode => {
+  const standing = ({ variant, verdict, report }: VariantRow): VNode => {
     if (variant === winner) return <Badge tone="good">Winner</Badge>;
-    return verdict.ok ? <Badge tone="info">Passes</Badge> : <Badge>Not shown better</Badge>;
+    if (verdict.ok) return <Badge tone="info">Passes</Badge>;
+    return <Badge>{(report.liftInterval?.upper ?? 0) < 0 ? "Worse" : "Undecided"}</Badge>;
   };
   const columns: Column<VariantRow>[] = [
     { title: "Variant", cell: ({ variant }) => <strong>{variant}</strong> },
@@ -103,7 +104,7 @@ function Variants({ report: { rows, winner, reasons } }: { report: VariantsRepor
     <>
       <Notice tone={won ? "good" : "info"} title={won ? `${winner} wins` : "No winner yet"}>
         {won && (
-          <p>Showing it to everyone would raise the mean reward by at least {signed(won.liftInterval?.lower)}.</p>
+          <p>Shown to everyone, its lift over the mix so far would be at least {signed(won.liftInterval?.lower)}.</p>
         )}
         <Sentences of={reasons} />
       </Notice>

@@ -6,11 +6,11 @@ interface ChartProps {
   readonly label: string;
   readonly height: number;
   readonly options: () => PlotOptions;
-  /** It is drawn again when this changes. */
-  readonly data: unknown;
+  /** It is drawn again when one of these changes. */
+  readonly inputs: readonly unknown[];
 }
 
-export function Chart({ label, height, options, data }: ChartProps): VNode {
+export function Chart({ label, height, options, inputs }: ChartProps): VNode {
   const frame = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(0);
   useLayoutEffect(() => {
@@ -24,6 +24,6 @@ export function Chart({ label, height, options, data }: ChartProps): VNode {
     // The content security policy forbids inline style sheets, so chart.css stands in for Plot's.
     drawn.querySelector("style")?.remove();
     frame.current?.replaceChildren(drawn);
-  }, [width, data]);
+  }, [width, ...inputs]);
   return <div ref={frame} class="chart" style={{ height: `${height}px` }} />;
 }
