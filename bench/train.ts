@@ -44,6 +44,7 @@ function measure(shape: Shape, times: number, folder: string): object {
     "Loom s": rounded(loom.seconds),
     "VW s": rounded(usual.seconds),
     "VW direct s": rounded(direct.seconds),
+    "Python's start s": rounded(peers[0].seconds - usual.seconds),
     "Loom's time / the faster": rounded(loom.seconds / Math.min(usual.seconds, direct.seconds)),
   };
 }
