@@ -1,3 +1,4 @@
+import { EventEmitter, once } from "node:events";
 import { describe, expect, test } from "vitest";
 import { freshStore } from "../support/stores.ts";
 import { check } from "./checker.ts";
@@ -83,4 +84,29 @@ test.each([
   expect(listens).toBeGreaterThanOrEqual(2);
   expect(record.errors).toEqual([]);
   expect(check(record)).toEqual({ violations: [], interruptedRuns: 0, frozenRuns: 0 });
+});
+
+test("a worker that hears of its commit only after its lease has passed does not start the next step", async () => {
+  const fleet = fleetOn(await freshStore("postgres"));
+  const network = new EventEmitter();
+  let cutOff: Promise<unknown> | undefined;
+  const via = await proxyTo(fleet.store, (client, server) => {
+    client.on("data", (message: string) => {
+      if (message.includes("step.completed")) cutOff ??= once(network, "healed");
+      server.write(message);
+    });
+    server.on("data", async (message: string) => {
+      await cutOff;
+      client.write(message);
+    });
+  });
+  const stranded = await fleet.open({ store: via, leaseMs: 500 });
+  const itsAnswer = stranded.call("run", "pair", "p", 0);
+  await expect.poll(() => cutOff !== undefined).toBe(true);
+  const successor = await fleet.open({ leaseMs: 1500 });
+  const result = await successor.call("result", "p");
+  network.emit("healed");
+
+  expect(await itsAnswer).toBe(result);
+  expect(fleet.runsOf("last")).toMatchObject([{ pid: successor.process.pid, value: result }]);
 });
