@@ -108,6 +108,18 @@ describe("appends", () => {
   });
 });
 
+test("the cache is bounded by viewers too, yet keeps a decision that alone outgrows it", async () => {
+  const log = new InMemoryVoteLog();
+  const read = vi.spyOn(log, "read");
+  const ledger = memoryLedger({ log, cachedViewers: 10 });
+  await crowd(ledger, 50);
+  await cast(ledger, ada, seen);
+  expect(read).toHaveBeenCalledTimes(1);
+  for (const executionId of ["x", "y", "z"]) await cast(ledger, ada, seen, { ...first, executionId });
+  await cast(ledger, ada, seen);
+  expect(read).toHaveBeenCalledTimes(5);
+});
+
 describe("budgets", () => {
   test("a viewer gets 128 votes, which a restart does not reset, and others are unaffected", async () => {
     const log = new InMemoryVoteLog();

@@ -5,7 +5,6 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import { GroupCommit } from "../log/group-commit.ts";
 import {
   type Admission,
   type AdmissionRules,
@@ -27,14 +26,15 @@ export interface Answer {
 /** Waits before the next try at a contended log. `attempt` counts the lost ones, from 1. */
 export type Backoff = (attempt: number) => Promise<unknown>;
 
-interface Queue {
-  readonly group: GroupCommit<Proposal, Answer>;
-  waiting: number;
+interface Waiter {
+  readonly proposal: Proposal;
+  resolve(answer: Answer): void;
+  reject(error: unknown): void;
 }
 
+const MAX_GROUP = 1024;
 const MAX_ATTEMPTS = 64;
 const CACHED_DECISIONS = 1024;
-const CACHED_VIEWERS = 500_000;
 
 const jitteredBackoff: Backoff = (attempt) => sleep(Math.random() * Math.min(2 ** attempt, 32));
 
@@ -42,32 +42,47 @@ export class VoteWriter {
   readonly #log: VoteLog;
   readonly #rules: AdmissionRules;
   readonly #backoff: Backoff;
-  readonly #queues = new Map<string, Queue>();
-  readonly #states = new LRUCache<string, StreamState>({
-    max: CACHED_DECISIONS,
-    maxSize: CACHED_VIEWERS,
-    // The ceiling keeps a huge decision cached, where the cache would turn it away and every vote would reread it.
-    sizeCalculation: (state) => Math.min(1 + state.counts.size, CACHED_VIEWERS / 4),
-  });
+  readonly #queues = new Map<string, Waiter[]>();
+  readonly #states: LRUCache<string, StreamState>;
 
-  constructor(log: VoteLog, rules: AdmissionRules, backoff: Backoff = jitteredBackoff) {
+  constructor(log: VoteLog, rules: AdmissionRules, cachedViewers: number, backoff: Backoff = jitteredBackoff) {
     this.#log = log;
     this.#rules = rules;
     this.#backoff = backoff;
+    this.#states = new LRUCache({
+      max: CACHED_DECISIONS,
+      maxSize: cachedViewers,
+      // The ceiling keeps a huge decision cached, where the cache would turn it away and every vote would reread it.
+      sizeCalculation: (state) => Math.min(1 + state.counts.size, Math.ceil(cachedViewers / 2)),
+    });
   }
 
-  async submit(stream: string, proposal: Proposal): Promise<Answer> {
-    let queue = this.#queues.get(stream);
-    if (!queue) {
-      queue = { group: new GroupCommit({ commit: (proposals) => this.#commit(stream, proposals) }), waiting: 0 };
-      this.#queues.set(stream, queue);
+  submit(stream: string, proposal: Proposal): Promise<Answer> {
+    return new Promise((resolve, reject) => {
+      const waiter = { proposal, resolve, reject };
+      const queue = this.#queues.get(stream);
+      if (queue) queue.push(waiter);
+      else void this.#serve(stream, [waiter]);
+    });
+  }
+
+  /** Waits a microtask where `GroupCommit` waits a turn of the event loop, since the store below waits one already. */
+  async #serve(stream: string, queue: Waiter[]): Promise<void> {
+    this.#queues.set(stream, queue);
+    await undefined;
+    while (queue.length > 0) {
+      const group = queue.splice(0, MAX_GROUP);
+      try {
+        const answers = await this.#commit(
+          stream,
+          group.map(({ proposal }) => proposal),
+        );
+        for (const [i, { resolve }] of group.entries()) resolve(answers[i] as Answer);
+      } catch (error) {
+        for (const { reject } of group) reject(error);
+      }
     }
-    queue.waiting++;
-    try {
-      return await queue.group.submit(proposal);
-    } finally {
-      if (--queue.waiting === 0) this.#queues.delete(stream);
-    }
+    this.#queues.delete(stream);
   }
 
   async #commit(stream: string, proposals: Proposal[]): Promise<Answer[]> {
