@@ -44,8 +44,8 @@ export class Candidate<A> {
   add(row: Row<A>, unit: number): void {
     const { reward } = row.step;
     const { tally, baseline } = this;
-    const seenByBaseline = baseline?.mayHaveSeen(row.step);
-    const skip = tally.mayHaveSeen(row.step) || seenByBaseline ? "inTraining" : row.flaw;
+    const seenByBaseline = baseline?.mayHaveSeen(row);
+    const skip = tally.mayHaveSeen(row) || seenByBaseline ? "inTraining" : row.flaw;
     if (skip !== undefined) {
       this.skipped[skip]++;
       return;

@@ -15,7 +15,8 @@ export const NEVER_EXPLORED =
 export const TOO_MANY_ACTIONS = `Only the first ${MAX_LISTED_ACTIONS} distinct actions are listed by action. All count in the totals.`;
 
 const SKIPS: Record<keyof Skipped, string> = {
-  inTraining: "that may have trained the policy (under trainedUntil, any step without a later time)",
+  inTraining:
+    "that may have trained the policy (which includes any step without the time or unit that would rule it out)",
   noAlternatives: "with no alternatives logged, which decideWithPolicy would have recorded",
   singleAction: "with a single action, which is no choice",
   noPropensity: "with no propensity, as when a choice is overridden or its policy states none",
@@ -44,7 +45,7 @@ export function failedChecks(report: Figures): string[] {
   if (!checks.weights) {
     const who = baseline ? "the candidate or the baseline" : "the candidate";
     found.push(
-      `Importance weights should average 1, and stray further than chance allows (the candidate's average ${figure(report.meanWeight ?? 0)}). Either the logged propensities are wrong, or ${who} chooses what the logger never did. Log the exact probabilities that choices are drawn from.`,
+      `Importance weights should average 1, and stray further than chance allows (the candidate's average ${figure(report.meanWeight ?? 0)}). Either the logged propensities are wrong, or ${who} chooses what the logger never did, or reads something that was known only after the choice. Log the exact probabilities that choices are drawn from.`,
     );
   }
   if (!checks.missingRewards) {

@@ -30,7 +30,7 @@ export class PolicyTally<A> {
   readonly #clip: number;
   readonly #random: () => number;
   readonly #trainedUntil: number | undefined;
-  readonly #trainedOn: ((step: Step<A>) => boolean) | undefined;
+  readonly #trainedOn: ((step: Step<A>, unit?: string) => boolean) | undefined;
 
   constructor(policy: Policy<A>, clip: number, seed: number) {
     this.policy = policy;
@@ -42,8 +42,8 @@ export class PolicyTally<A> {
   }
 
   /** Ask once for every step, in order. A step without a time cannot be shown to be later than training. */
-  mayHaveSeen(step: Step<A>): boolean {
-    if (this.#trainedOn?.(step)) return true;
+  mayHaveSeen({ step, trajectory }: Row<A>): boolean {
+    if (this.#trainedOn?.(step, trajectory.unit)) return true;
     return this.#trainedUntil !== undefined && (step.at === undefined || step.at <= this.#trainedUntil);
   }
 

@@ -24,10 +24,10 @@ export interface Policy<A = string> {
   /** Evaluation uses only decisions made after this time. */
   readonly trainedUntil?: number;
   /**
-   * For a policy trained on a log without times. It starts one pass: the result is asked about every step, in
-   * order, and says whether that step trained this policy. Evaluation skips those that did.
+   * For a policy whose training steps no time marks off. It starts one pass: the result is asked about every step,
+   * in order, and says whether that step trained this policy. Evaluation skips those that did.
    */
-  trainedOn?(): (step: Step<unknown>) => boolean;
+  trainedOn?(): (step: Step<unknown>, unit?: string) => boolean;
   select(context: Context, actions: readonly A[], draw?: Draw): Choice<A>;
 }
 

@@ -4,7 +4,7 @@ import { dimensionOf } from "./linear/encoder.ts";
 import { ALGORITHMS, type Estimate, type LinearModel } from "./linear/model.ts";
 import { triangle } from "./linear/symmetric.ts";
 import { trainedPolicy } from "./linear/trained-policy.ts";
-import { identityOf } from "./options.ts";
+import { checkShare, identityOf } from "./options.ts";
 import { POLICY_FORMAT, type PolicyFile, PolicyFileError, type PortablePolicy } from "./policy-file.ts";
 import type { TrainingRows } from "./training/training-rows.ts";
 
@@ -25,7 +25,7 @@ export function loadPolicy<A = string>(content: unknown, source: string = "This 
 }
 
 function build(file: PolicyFile): PortablePolicy<unknown> {
-  const { model, trainedUntil, trainingRows } = file;
+  const { model, trainedUntil, trainingRows, trainingUnits } = file;
   need("version", file.version, typeof file.version === "string");
   const { id, version } = identityOf("A policy file", { id: file.id, version: file.version });
   if (model?.kind === "uniform") return uniform({ id, version });
@@ -34,7 +34,8 @@ function build(file: PolicyFile): PortablePolicy<unknown> {
   checkModel(model);
   need("trainedUntil", trainedUntil, trainedUntil === undefined || (Number.isFinite(trainedUntil) && !trainingRows));
   if (trainingRows !== undefined) checkTrainingRows(trainingRows);
-  const policy = trainedPolicy({ id, trainedUntil, model, trainingRows });
+  if (trainingUnits !== undefined) checkShare("Its trainingUnits", trainingUnits);
+  const policy = trainedPolicy({ id, trainedUntil, model, trainingRows, trainingUnits });
   if (policy.version !== version) throw new PolicyFileError(`It has been changed since it became version ${version}.`);
   return policy;
 }

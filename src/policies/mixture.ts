@@ -6,19 +6,19 @@ import { bucketOf } from "./stable-bucket.ts";
 
 export type ExactSelect<A> = (...question: Parameters<Policy<A>["select"]>) => ExactChoice<A>;
 
-/** Refuses a choice whose odds are not all known, since a mixture's could then only be invented. */
+/**
+ * A policy that does not state all its odds is taken at its answer: given that answer, the mixture's odds are known
+ * exactly, and they weigh a reward as fairly as the overall ones would.
+ */
 export function exactSelect<A>(policy: Policy<A>): ExactSelect<A> {
   return (context, actions, draw) => {
     const { action, propensity, probabilities: stated }: Choice<A> = policy.select(context, actions, draw) ?? {};
     const problem = choiceProblem(action, actions, propensity, stated);
     if (problem) throw new InvalidInputError(`Policy "${policy.id}" gave an unusable choice: ${problem}.`);
-    if (!stated && propensity !== 1) {
-      throw new InvalidInputError(
-        `Policy "${policy.id}" must return probabilities, or propensity: 1 if it leaves nothing to chance, to be mixed with others.`,
-      );
-    }
     const index = indexOfAction(actions, action);
-    return choose(index, actions, stated ?? certain(index, actions.length));
+    if (stated) return choose(index, actions, stated);
+    if (propensity === undefined || actions.length !== 2) return choose(index, actions, certain(index, actions.length));
+    return choose(index, actions, index === 0 ? [propensity, 1 - propensity] : [1 - propensity, propensity]);
   };
 }
 

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { freshStore, STORE_KINDS } from "../../test/support/stores.ts";
 import { createLoom, defineFlow } from "../index.ts";
-import { decideWithPolicy, trajectories } from "../learning/index.ts";
+import { decideWithPolicy, seededRandom, trajectories } from "../learning/index.ts";
 import { fixed, pinnedPolicy, promotePolicy, stableBucketPolicy, trainPolicy, uniform } from "./index.ts";
 import { changed, drawnShares, SLOPED, simulatedLog } from "./logs.fixture.ts";
 
@@ -164,9 +164,22 @@ describe("pinnedPolicy", () => {
     expect((await serving({ floor: 0 })).select({}, ["b", "a"]).probabilities).toEqual([0, 1]);
   });
 
-  test("invents no odds for a fallback that states none", async () => {
-    const fallback = { id: "own", version: "1", select: () => ({ action: "a", propensity: 0.5 }) };
-    const policy = await serving({ fallback, canary: 0.5 });
-    expect(() => policy.select({}, ABC)).toThrow(/"own" must return probabilities/);
+  test("a fallback that states only its own propensity serves, and its log weighs every action fairly", async () => {
+    const select = (_context, _actions, draw) =>
+      draw.random() < 0.7 ? { action: "a", propensity: 0.7 } : { action: "b", propensity: 0.3 };
+    const policy = await serving({ fallback: { id: "own", version: "1", select }, canary: 0.5 });
+    const random = seededRandom(1);
+    const weights = { a: 0, b: 0, c: 0 };
+    for (let n = 0; n < 50_000; n++) {
+      const { action, propensity } = policy.select({}, ABC, { random });
+      weights[action] += 1 / propensity / 50_000;
+    }
+    expect(Object.values(weights)).toEqual(close([1, 1, 1], 1.2));
+  });
+
+  test("with no pin and no floor, a fallback that states no odds is given none", async () => {
+    const fallback = { id: "own", version: "1", select: () => ({ action: "a" }) };
+    const policy = await pinnedPolicy({ pinned: async () => undefined }, "route", { fallback, floor: 0 });
+    expect(policy.select({}, ABC)).toEqual({ action: "a" });
   });
 });

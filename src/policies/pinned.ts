@@ -62,6 +62,7 @@ export async function pinnedPolicy<A = string>(
   const pin = manifest && canary > 0 ? cachedPin<A>(name, manifest) : undefined;
   const floor = givenFloor ?? pin?.floor ?? DEFAULT_FLOOR;
   const rest = exactSelect(fallback);
+  if (!pin && floor === 0) return fallback;
   if (!manifest || !pin) return { id: fallback.id, version: fallback.version, select: withFloor(rest, floor) };
 
   const pinned = exactSelect(pin.policy);

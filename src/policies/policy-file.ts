@@ -15,6 +15,8 @@ export interface PolicyFile {
   readonly model: { readonly kind: "uniform" } | { readonly kind: "fixed"; readonly action: Json } | LinearModel;
   /** In place of `trainedUntil`, when the log had no times. */
   readonly trainingRows?: TrainingRows;
+  /** In place of either, when units kept their actions: the share of all units that training takes. */
+  readonly trainingUnits?: number;
 }
 
 /** A policy that can be written to a file or pinned, because data describes all of it. */

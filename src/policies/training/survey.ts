@@ -3,24 +3,40 @@
 import {
   type Context,
   InvalidInputError,
+  indexOfAction,
   LimitExceededError,
   pagesOf,
   type Step,
   seededRandom,
   show,
+  type Trajectory,
   type TrajectorySource,
 } from "../../learning/index.ts";
 import { actionKey } from "../actions.ts";
+import { Foretelling } from "./foretelling.ts";
 
 const MAX_ACTIONS = 5_000;
 /** Keeps sums of squares finite. */
 const MAX_REWARD = 1e100;
 const SAMPLE = { rows: 20_000, characters: 8_000_000 };
 
-interface Sampled {
+/** What decides whether a step is for training. */
+export interface Position {
   /** How many rewarded steps came before. */
   readonly place: number;
   readonly at: number | undefined;
+  readonly unit: string | undefined;
+}
+
+export interface SampledStep extends Position {
+  readonly action: string;
+  /** Only of an action that was drawn at random. */
+  readonly propensity: number | undefined;
+  readonly reward: number;
+  readonly context: Context;
+}
+
+interface Sampled extends Omit<SampledStep, "context"> {
   readonly lot: number;
   /** Text, because a parser's strings can keep whole chunks of its file in memory. */
   readonly context: string;
@@ -33,12 +49,13 @@ export class Survey {
   readonly actions = new Set<string>();
   /** Of the rewarded steps, until one has none. */
   times: number[] | undefined = [];
+  readonly byUnit = new Foretelling();
   #sample: Sampled[] = [];
   #sampledCharacters = 0;
   #samplingRate = 1;
   readonly #random = seededRandom(0);
 
-  add(step: Step<unknown>, executionId: string): void {
+  add(step: Step<unknown>, trajectory: Trajectory<unknown>): void {
     this.steps++;
     const { reward, at, action } = step;
     if (reward === undefined) return;
@@ -47,23 +64,32 @@ export class Survey {
         action === undefined
           ? "it has no action"
           : `its reward must be a finite number within ±${MAX_REWARD}, but is ${show(reward)}`;
-      throw new InvalidInputError(`Cannot train on ${executionId}, decision "${step.decisionId}": ${fault}.`);
+      throw new InvalidInputError(
+        `Cannot train on ${trajectory.executionId}, decision "${step.decisionId}": ${fault}.`,
+      );
     }
-    if (this.actions.add(actionKey(action)).size > MAX_ACTIONS) {
+    const key = actionKey(action);
+    if (this.actions.add(key).size > MAX_ACTIONS) {
       throw new LimitExceededError(`The log has over ${MAX_ACTIONS} actions. Check its action column, or group them.`);
     }
     if (Number.isFinite(at)) this.times?.push(at as number);
     else this.times = undefined;
     if (this.rewarded === 0) this.firstReward = reward;
+    const { unit } = trajectory;
+    const stated = step.propensity ?? step.probabilities?.[indexOfAction(step.actions, action)] ?? 1;
+    const propensity = stated > 0 && stated < 1 ? stated : undefined;
+    if (unit !== undefined && propensity !== undefined) this.byUnit.add(unit, key, propensity);
     const lot = this.#random();
-    if (lot < this.#samplingRate)
-      this.#keep({ place: this.rewarded, at, lot, context: JSON.stringify(step.context ?? {}) });
+    if (lot < this.#samplingRate) {
+      const context = JSON.stringify(step.context ?? {});
+      this.#keep({ place: this.rewarded, at, unit, action: key, propensity, reward, lot, context });
+    }
     this.rewarded++;
   }
 
-  /** An even sample of the contexts of the rewarded steps that `wanted` accepts. */
-  *contexts(wanted: (place: number, at: number | undefined) => boolean): Generator<Context> {
-    for (const { place, at, context } of this.#sample) if (wanted(place, at)) yield JSON.parse(context);
+  /** An even sample of the rewarded steps that `wanted` accepts. */
+  sample(wanted: (position: Position) => boolean): SampledStep[] {
+    return this.#sample.filter(wanted).map((step) => ({ ...step, context: JSON.parse(step.context) }));
   }
 
   #keep(row: Sampled): void {
@@ -79,9 +105,9 @@ export class Survey {
 export async function readSteps<A>(
   log: TrajectorySource<A>,
   signal: AbortSignal | undefined,
-  visit: (step: Step<A>, executionId: string) => boolean,
+  visit: (step: Step<A>, trajectory: Trajectory<A>) => boolean,
 ): Promise<void> {
   for await (const page of pagesOf(log, signal)) {
-    for (const { steps, executionId } of page) for (const step of steps) if (!visit(step, executionId)) return;
+    for (const trajectory of page) for (const step of trajectory.steps) if (!visit(step, trajectory)) return;
   }
 }

@@ -13,7 +13,9 @@ import { trainedPolicy } from "../linear/trained-policy.ts";
 import { checkShare } from "../options.ts";
 import type { PortablePolicy } from "../policy-file.ts";
 import { chooseFeatures } from "./choose-features.ts";
+import { hindsightFields } from "./hindsight.ts";
 import { fit, Sums } from "./regression.ts";
+import { type Split, splitOf } from "./split.ts";
 import { readSteps, Survey } from "./survey.ts";
 import { RowRecorder } from "./training-rows.ts";
 
@@ -33,6 +35,8 @@ export interface TrainOptions {
   readonly epsilon?: number;
   /** Default 512, and fewer past 120 actions. The rarest categories and fields go first. */
   readonly maxFeatures?: number;
+  /** For a log whose contexts may hold what was known only afterwards: leaves out fields that give away the action or reward. */
+  readonly screenFields?: boolean;
   readonly signal?: AbortSignal;
 }
 
@@ -42,11 +46,15 @@ export interface Training<A = string> {
   readonly trained: number;
   /** Rewarded steps that are left to evaluate it on. */
   readonly heldOut: number;
+  /** The later steps by time or by order, or else whole units, where each unit keeps its action. */
+  readonly heldOutBy: Split["by"];
   readonly unrewarded: number;
   readonly actions: number;
   readonly features: number;
   /** Context fields that it does not look at: constant ones, ids, free text, and those too rare for the room. */
   readonly ignoredFields: readonly string[];
+  /** Those that `screenFields` left out. */
+  readonly hindsightFields: readonly string[];
 }
 
 /**
@@ -63,40 +71,46 @@ export async function trainPolicy<A = string>(
   log: TrajectorySource<A> | (() => TrajectorySource<A>),
   options: TrainOptions,
 ): Promise<Training<A>> {
-  const { id, algorithm, holdOut, alpha, epsilon, maxFeatures } = settingsOf(options);
+  const { id, algorithm, holdOut, alpha, epsilon, maxFeatures, screenFields } = settingsOf(options);
   const open = typeof log === "function" ? log : (): TrajectorySource<A> => log;
 
   const survey = new Survey();
   const recorder = new RowRecorder();
-  await readSteps(open(), options.signal, (step, executionId) => {
-    survey.add(step, executionId);
+  await readSteps(open(), options.signal, (step, trajectory) => {
+    survey.add(step, trajectory);
     recorder.surveyed(step);
     return true;
   });
 
-  const wanted = Math.round(survey.rewarded * (1 - holdOut));
-  if (wanted === 0) {
-    throw new InvalidInputError(
-      `Nothing to train on: ${survey.rewarded} of the log's ${survey.steps} steps have a reward, and holdOut is ${holdOut}. Record more outcomes.`,
-    );
-  }
-  const trainedUntil = survey.times && splitTime(survey.times, wanted);
-  const trains = (place: number, at: number | undefined): boolean =>
-    trainedUntil === undefined ? place < wanted : (at as number) <= trainedUntil;
-
+  const split = splitOf(survey, holdOut);
   const room = Math.floor(Math.sqrt((2 * MAX_SUMS) / survey.actions.size));
-  const { fields, ignored } = chooseFeatures(survey.contexts(trains), Math.min(maxFeatures, room));
+  const sample = survey.sample(split.trains);
+  const chosen = chooseFeatures(
+    sample.map(({ context }) => context),
+    Math.min(maxFeatures, room),
+  );
+  const hindsight = screenFields
+    ? hindsightFields(
+        sample,
+        chosen.fields.map(({ path }) => path),
+      )
+    : [];
+  const fields = chosen.fields.filter(({ path }) => !hindsight.includes(path));
   const encode = createEncoder(fields);
   const features = dimensionOf(fields);
 
   const sums = new Map<string, Sums>();
   let trained = 0;
   let read = 0;
-  await readSteps(open(), options.signal, (step) => {
+  let reachedEnd = false;
+  await readSteps(open(), options.signal, (step, { unit }) => {
     read++;
-    if (!trains(trained, step.at)) return trainedUntil !== undefined;
+    if (!split.trains({ place: trained, at: step.at, unit })) {
+      reachedEnd = split.by === "order";
+      return !reachedEnd;
+    }
     const x = encode(step.context);
-    if (trainedUntil === undefined) recorder.trained(step, x);
+    if (!split.mark) recorder.trained(step, x);
     if (step.reward === undefined) return true;
     const key = actionKey(step.action);
     const action = sums.get(key) ?? (sums.set(key, new Sums(features)).get(key) as Sums);
@@ -104,28 +118,33 @@ export async function trainPolicy<A = string>(
     trained++;
     return true;
   });
-  if (trainedUntil === undefined ? trained < wanted : read < survey.steps) {
+  if (!reachedEnd && read < survey.steps) {
     throw new InvalidInputError(
       `Training reads the log twice, but found ${survey.steps} steps and then ${read}. Pass a function that opens it afresh.`,
     );
   }
 
+  if (trained === 0)
+    throw new InvalidInputError("Nothing to train on: every unit was held out. Log more units, or lower holdOut.");
+
   const model = { kind: algorithm, alpha, epsilon, fields, ...fit(sums, features, survey.firstReward) };
-  const seen = trainedUntil === undefined ? { trainingRows: recorder.finish() } : { trainedUntil };
+  const seen = split.mark ?? { trainingRows: recorder.finish() };
   return {
     policy: trainedPolicy<A>({ id, model, ...seen }),
     trained,
     heldOut: Math.max(0, survey.rewarded - trained),
+    heldOutBy: split.by,
     unrewarded: survey.steps - survey.rewarded,
     actions: sums.size,
     features,
-    ignoredFields: ignored,
+    ignoredFields: chosen.ignored,
+    hindsightFields: hindsight,
   };
 }
 
 function settingsOf(options: TrainOptions): Required<Omit<TrainOptions, "signal">> {
   const { id, algorithm = "linucb", holdOut = 0.5, epsilon = 0, maxFeatures = 512, ...others } = options ?? {};
-  const { alpha = algorithm === "linucb" ? 0.5 : 1, signal: _, ...unknown } = others;
+  const { alpha = algorithm === "linucb" ? 0.5 : 1, screenFields = false, signal: _, ...unknown } = others;
   refuseUnknownOptions("trainPolicy", unknown);
   checkName("A policy's id", id);
   if (!ALGORITHMS.includes(algorithm)) {
@@ -135,13 +154,5 @@ function settingsOf(options: TrainOptions): Required<Omit<TrainOptions, "signal"
   checkShare("epsilon", epsilon);
   checkNumber("alpha", alpha);
   checkNumber("maxFeatures", maxFeatures, 1);
-  return { id, algorithm, holdOut, alpha, epsilon, maxFeatures };
-}
-
-/** The time up to which about `wanted` steps lie, or undefined when steps that share a time leave no such split. */
-function splitTime(times: readonly number[], wanted: number): number | undefined {
-  const sorted = Float64Array.from(times).sort();
-  const time = sorted[wanted - 1] as number;
-  if (wanted === sorted.length || time < (sorted.at(-1) as number)) return time;
-  return sorted[sorted.indexOf(time) - 1];
+  return { id, algorithm, holdOut, alpha, epsilon, maxFeatures, screenFields };
 }
