@@ -21,6 +21,8 @@ export interface CreditOptions {
   readonly missingReward?: number;
   /** Leaves out decisions made after this time, whose rewards may still be on their way. */
   readonly until?: number | Date;
+  /** Refuses a chosen name that the log lacks while it has others. By default that is a warning: it may be too new. */
+  readonly strict?: boolean;
 }
 
 interface Placed {
@@ -46,7 +48,8 @@ export class Credit<A> {
   #rootScore: number | undefined;
 
   constructor(options: CreditOptions) {
-    const { decision, outcome, discount = 1, terminalReward, missingReward, until = Infinity, ...unknown } = options;
+    const { decision, outcome, discount = 1, terminalReward, missingReward, until = Infinity, ...others } = options;
+    const { strict: _, ...unknown } = others;
     refuseUnknownOptions("trajectories", unknown);
     this.#options = options;
     this.#discount = discount;
@@ -63,9 +66,11 @@ export class Credit<A> {
     return this.#options.terminalReward !== undefined;
   }
 
-  /** A sentence for each chosen name that the log has not shown. */
+  /** Once the log is read, a sentence for each chosen name that it did not show. */
   unmatched(): string[] {
-    return [...this.decisions.unmatched(), ...this.outcomes.unmatched()];
+    const { strict = false, missingReward } = this.#options;
+    // `missingReward` would turn a misspelt key into a full set of rewards, on which the gate could pass a candidate.
+    return [...this.decisions.unmatched(strict), ...this.outcomes.unmatched(strict || missingReward !== undefined)];
   }
 
   /** Adds to `page` one trajectory for each unit that the tree decided for. */
@@ -74,7 +79,7 @@ export class Credit<A> {
     const byUnit = placed.length > 1 ? new Map<string | undefined, Step<A>[]>() : undefined;
     for (let i = 0; i < placed.length; i++) {
       const { decision, execution } = placed[i] as Placed;
-      if (decision.at > this.#until || !this.decisions.accepts(decision.name, decision)) continue;
+      if (!this.decisions.accepts(decision.name, decision) || decision.at > this.#until) continue;
       const reward = this.#score(execution, decision.id, decision.name) ?? this.#inherited(placed, i);
       const step = stepOf<A>(decision, reward ?? this.#options.missingReward);
       const { unit } = decision;

@@ -48,11 +48,15 @@ export class Selection<Event> {
     );
   }
 
-  /** Not an error, because a name may be right and merely have no traffic yet. */
-  unmatched(): string[] {
+  /** A name may be right and merely have no traffic yet, so only a `strict` reader takes it for a slip. */
+  unmatched(strict: boolean): string[] {
     const absent = [...(this.#chosen ?? [])].filter(([, met]) => !met);
     const others = this.#met.size > 0 ? ` The ${this.#noun} found are ${this.#list()}.` : "";
-    return absent.map(([name]) => `Found no ${this.#option} ${show(name)}.${others}`);
+    const sentences = absent.map(([name]) => `Found no ${this.#option} ${show(name)}.${others}`);
+    if (strict && sentences[0] && [...this.#met].some((name) => !this.#chosen?.has(name))) {
+      throw new InvalidInputError(`${sentences[0]} Check the "${this.#option}" option.`);
+    }
+    return sentences;
   }
 
   #list(): string {

@@ -171,9 +171,16 @@ describe("bad input", () => {
   });
 
   test("a name that matches nothing is pointed out in the report", async () => {
-    const source = trajectories(eventsOf({ x: [decided("d"), scored("d", 1)] }), { outcome: "cast", missingReward: 0 });
+    const source = trajectories(eventsOf({ x: [decided("d"), scored("d", 1)] }), { outcome: "cast" });
     const { warnings } = await evaluatePolicy(source, always("a"));
     expect(warnings[0]).toBe('Found no outcome "cast". The outcome keys found are "csat".');
+  });
+
+  test("a misspelt name is refused if strict, and always where missingReward would hide it", async () => {
+    const read = (options) => collect(trajectories(eventsOf({ x: [decided("d"), scored("d", 1)] }), options));
+    await expect(read({ outcome: "cast", missingReward: 0 })).rejects.toThrow(/no outcome "cast".*"csat"/);
+    await expect(read({ decision: "e", strict: true })).rejects.toThrow(/no decision "e".*"d"/);
+    expect(await read({ outcome: ["csat", "later"], strict: true })).toHaveLength(1);
   });
 
   test("interleaved executions are joined in an array, and refused in a stream", async () => {

@@ -22,7 +22,6 @@ export function registerLearn(program: Command): void {
 
   const evaluate = command("eval", "estimate from the log whether another policy would do better")
     .requiredOption("--policy <policy>", "uniform, always:ACTION, policy.json or ./module.mjs (repeatable)", collect)
-    .option("--baseline <policy>", "measure lift against this policy (default: whatever wrote the log)")
     .option("--check", "exit 1 if the gate refuses a policy");
   addGateFlags(addSourceFlags(evaluate)).action(async (flags: EvalFlags) =>
     (await import("./eval.ts")).evaluate(flags),

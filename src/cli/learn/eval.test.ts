@@ -108,3 +108,26 @@ test("a reader that leaves early changes neither the exit code nor standard erro
   const [stderr, [code]] = await Promise.all([child.stderr.toArray(), once(child, "close")]);
   expect({ code, stderr }).toEqual({ code: 1, stderr: [] });
 });
+
+test("a module may take numbered actions as numbers or as text, whatever the file holds", async () => {
+  const numbered = STEPS.map(({ action, reward }) => ({
+    action: action === "large" ? 2 : 10,
+    reward,
+    propensity: 0.5,
+  }));
+  const module = (best) =>
+    `export default { id: "m", version: "1", select: (_, actions) => ({ action: ${best}, probabilities: actions.map((a) => a === ${best} ? 1 : 0) }) };`;
+  const folder = folderWith({
+    "log.csv": CSV.replaceAll("large", "2").replaceAll("small", "10"),
+    "log.jsonl": numbered.map((row) => JSON.stringify(row)).join("\n"),
+    "number.mjs": module("2"),
+    "text.mjs": module('"2"'),
+  });
+  for (const log of ["log.csv", "log.jsonl"]) {
+    const policies = "--policy always:2 --policy ./number.mjs --policy ./text.mjs";
+    const { stdout } = await runLoom(`learn eval --log ${log} ${policies} --json`.split(" "), folder);
+    const [always, ...modules] = JSON.parse(stdout).map(({ report }) => report.estimates);
+    expect(always.snips).toBeCloseTo(0.7, 1);
+    expect(modules).toEqual([always, always]);
+  }
+});

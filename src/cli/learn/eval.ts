@@ -3,23 +3,21 @@ import { EXIT } from "../exit.ts";
 import { printJson } from "../output.ts";
 import type { GateFlags, SourceFlags } from "./flags.ts";
 import { evaluationOf, thresholdsOf } from "./gate-settings.ts";
-import { ignoresContext, policyOf } from "./policy-spec.ts";
+import { ignoresContext, policyFor } from "./policy-spec.ts";
 import { type Log, withLog } from "./source.ts";
 import { type Judged, printVerdicts } from "./verdicts.ts";
 
 export interface EvalFlags extends SourceFlags, GateFlags {
   readonly policy: readonly string[];
-  readonly baseline?: string;
   readonly check?: boolean;
 }
 
 export async function evaluate(flags: EvalFlags): Promise<void> {
   const options = await evaluationOf(flags);
   const blind = !options.rewardModel && [...flags.policy, flags.baseline ?? "uniform"].every(ignoresContext);
-  const candidates = await Promise.all(flags.policy.map(policyOf));
-  const baseline = flags.baseline === undefined ? undefined : await policyOf(flags.baseline);
+  const candidates = await Promise.all(flags.policy.map((spec: string) => policyFor(flags, spec)));
   const reports = await withLog(flags, { needsPropensity: true, ignoresContext: blind }, (log: Log) =>
-    evaluatePolicies(log, candidates, { ...options, baseline }),
+    evaluatePolicies(log, candidates, options),
   );
   const judged = reports.map(
     (report: EvaluationReport<unknown>): Judged => ({ report, verdict: promotionGate(report, thresholdsOf(flags)) }),

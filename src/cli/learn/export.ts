@@ -21,7 +21,7 @@ export async function exportLog(flags: ExportFlags): Promise<void> {
   // A failed export must not leave a file that reads as a shorter log.
   const partial = `${out}.${process.pid}.partial`;
   try {
-    const { rows, warnings } = await withLog(flags, {}, async (log: Log) => {
+    const { rows, warnings } = await withLog(flags, { mixesDecisions: true }, async (log: Log) => {
       const written = { rows: 0 };
       await write(partial, rowsOf(log, written));
       return { ...written, warnings: log.warnings ?? [] };

@@ -16,6 +16,7 @@ export interface SourceFlags extends Partial<StoreOptions>, LogFlags {
 }
 
 export interface GateFlags {
+  readonly baseline?: string;
   readonly clip?: number;
   readonly rewardRange?: [number, number];
   readonly rewardModel?: string;
@@ -67,6 +68,7 @@ export function addRewardRange(command: Command): Command {
 
 export function addGateFlags(command: Command): Command {
   return addRewardRange(command.optionsGroup("The estimate and the gate:"))
+    .option("--baseline <policy>", "measure lift against this policy (default: whatever wrote the log)")
     .option("--clip <weight|none>", "the largest importance weight (default: 100)", parseClip)
     .option("--reward-model <module>", "exports (context, action) => reward, for the doubly robust estimate")
     .option("--min-steps <count>", "the fewest evaluated steps (default: 1000)", parseCount)

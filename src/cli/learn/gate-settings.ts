@@ -1,13 +1,15 @@
 import { type EvaluationOptions, type GateThresholds, InvalidInputError } from "../../learning/index.ts";
 import { loadUserModule } from "../user-module.ts";
-import type { GateFlags } from "./flags.ts";
+import type { GateFlags, SourceFlags } from "./flags.ts";
+import { policyFor } from "./policy-spec.ts";
 
 type RewardModel = EvaluationOptions<unknown>["rewardModel"];
 
-export async function evaluationOf(flags: GateFlags): Promise<EvaluationOptions<unknown>> {
+export async function evaluationOf(flags: GateFlags & SourceFlags): Promise<EvaluationOptions<unknown>> {
   const { clip: clipWeight, rewardRange, alpha, comparisons, seed } = flags;
   const rewardModel = flags.rewardModel === undefined ? undefined : await loadRewardModel(flags.rewardModel);
-  return { clipWeight, rewardRange, rewardModel, alpha, comparisons, seed };
+  const baseline = flags.baseline === undefined ? undefined : await policyFor(flags, flags.baseline);
+  return { baseline, clipWeight, rewardRange, rewardModel, alpha, comparisons, seed };
 }
 
 export function thresholdsOf({ minSteps, minLift, minEffectiveSamples }: GateFlags): GateThresholds {

@@ -115,3 +115,40 @@ test("no command creates a store, and a failed export leaves nothing", async () 
   ]);
   expect(readdirSync(folder)).toEqual(["bad.csv"]);
 });
+
+test("a mistyped --decision or --outcome is bad input, and the real names are listed", async () => {
+  const store = `--store ${await storeWithTraffic("sqlite", 200)}`;
+  const learn = learnIn(scratchFolder());
+  const cases = {
+    "eval --policy uniform --decision rout": /"rout".*"route", "tone".*--decision/,
+    "report --decision route --outcome solvd": /"solvd".*"solved".*--outcome/,
+    "export --out log.jsonl --decision rout": /"route", "tone"/,
+  };
+  expect(await Promise.all(Object.keys(cases).map((line) => learn(`${line} ${store}`)))).toMatchObject(
+    Object.values(cases).map((message) => ({ code: 2, stdout: "", stderr: expect.stringMatching(message) })),
+  );
+});
+
+test("with nothing pinned, --baseline is what a promotion must beat", async () => {
+  const store = `--store ${await storeWithTraffic("sqlite", 200)}`;
+  const line = `promote ${store} --decision route --policy always:small --baseline always:large --json`;
+  expect((await learnIn(scratchFolder())(line)).json.report.baseline.id).toBe("always:large");
+});
+
+test("a file's column that was filled in after the choice does not get a useless policy promoted", async () => {
+  const folder = scratchFolder();
+  const random = seededRandom(1);
+  const rows = Array.from({ length: 20_000 }, () => {
+    const [action, reward] = [Math.floor(random() * 4), Number(random() < 0.01)];
+    return `${action},${reward},0.25,${reward ? `sku-${action}` : ""}\n`;
+  });
+  writeFileSync(join(folder, "log.csv"), `action,reward,propensity,bought\n${rows.join("")}`);
+  const learn = learnIn(folder);
+  const [screened, named] = await Promise.all([
+    learn("train --log log.csv --out policy.json"),
+    learn("train --log log.csv --out named.json --context bought --json"),
+  ]);
+  expect(screened.stdout).toMatch(/giving away the action or the reward: bought/);
+  expect(named.json.hindsightFields).toEqual([]);
+  expect((await learn("eval --log log.csv --policy policy.json --check")).code).toBe(1);
+});

@@ -9,7 +9,7 @@ import {
 import { labelOf } from "../logs/cells.ts";
 import { formatCount, formatTime, print, printJson, printTable } from "../output.ts";
 import { formatShare, formatValue } from "./figures.ts";
-import { inFlags } from "./flag-names.ts";
+import { inFlags, throwInFlags } from "./flag-names.ts";
 import type { GateFlags, SourceFlags } from "./flags.ts";
 import { Progress } from "./progress.ts";
 import { creditOf, type Log, readStore, withLog } from "./source.ts";
@@ -32,10 +32,15 @@ export async function report(flags: ReportFlags): Promise<void> {
 
 async function summarize(flags: ReportFlags): Promise<LogSummary<unknown>> {
   const { rewardRange } = flags;
-  if (flags.log !== undefined) return withLog(flags, {}, (log: Log) => summarizeTrajectories(log, { rewardRange }));
+  if (flags.log !== undefined)
+    return withLog(flags, { mixesDecisions: true, ignoresContext: true }, (log: Log) =>
+      summarizeTrajectories(log, { rewardRange }),
+    );
   const progress = new Progress();
   const options = { ...creditOf(flags), rewardRange, onProgress: (steps: number) => progress.update(steps) };
-  return readStore(flags, (loom: Loom) => summarizeLog(loom.events(), options)).finally(() => progress.stop());
+  return readStore(flags, (loom: Loom) => summarizeLog(loom.events(), options))
+    .catch(throwInFlags)
+    .finally(() => progress.stop());
 }
 
 function printDecision(decision: DecisionSummary<unknown>): void {

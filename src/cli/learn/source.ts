@@ -8,7 +8,7 @@ import { withProgress } from "./progress.ts";
 
 export type Log = TrajectoryPages<unknown>;
 
-export interface Reading extends Pick<FileLogOptions, "needsPropensity" | "ignoresContext"> {
+export interface Reading extends Pick<FileLogOptions, "needsPropensity" | "ignoresContext" | "mixesDecisions"> {
   /** The store, where the command has opened it already. */
   readonly loom?: Loom;
 }
@@ -34,5 +34,5 @@ export async function readStore<Result>(flags: SourceFlags, use: (loom: Loom) =>
 }
 
 export function creditOf({ decision, outcome, discount, missingReward, until }: SourceFlags): CreditOptions {
-  return { decision, outcome, discount, missingReward, until };
+  return { decision, outcome, discount, missingReward, until, strict: true };
 }

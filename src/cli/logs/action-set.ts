@@ -1,4 +1,5 @@
 import { InvalidInputError, show } from "../../learning/index.ts";
+import { isNumeral } from "./cells.ts";
 import type { Layout } from "./columns.ts";
 import type { LogFlags } from "./log-flags.ts";
 import { type RowFile, rowError } from "./rows.ts";
@@ -12,7 +13,13 @@ export function actionSetOf(
   survey: Survey,
   layout: Layout,
   flags: LogFlags,
-): readonly string[] | undefined {
+): readonly unknown[] | undefined {
+  const names = namesOf(file, survey, layout, flags);
+  const typed = survey.sample.every((row) => typeof row[layout.action.place] === "number");
+  return names && Object.freeze(typed && names.every(isNumeral) ? names.map(Number) : names);
+}
+
+function namesOf(file: RowFile, survey: Survey, layout: Layout, flags: LogFlags): string[] | undefined {
   const { actions: column, odds } = layout;
   if (flags.actions) {
     if (column && survey.sample.some((row) => Array.isArray(row[column.place]) || /^\[/.test(`${row[column.place]}`))) {
@@ -23,7 +30,7 @@ export function actionSetOf(
     const actions = flags.actions.map((action: string) => action.normalize());
     const twice = actions.find((action: string, i: number) => actions.indexOf(action) !== i);
     if (twice !== undefined) throw new InvalidInputError(`--actions has ${show(twice)} twice. List each action once.`);
-    return Object.freeze(actions);
+    return actions;
   }
   if (column) return undefined;
   if (odds?.kind === "list") {
@@ -31,10 +38,11 @@ export function actionSetOf(
       `${file.path} does not say which action each entry of ${show(odds.column.name)} is for. Give their order with --actions.`,
     );
   }
-  if (odds && odds.kind !== "uniform") return Object.freeze([...odds.byAction.keys()]);
+  if (odds && odds.kind !== "uniform") return [...odds.byAction.keys()];
   checkSpelling(file, survey.actions);
   // Sorted, so that the order of the rows does not change the set.
-  return Object.freeze([...survey.actions.keys()].sort());
+  const names = [...survey.actions.keys()];
+  return names.every(isNumeral) ? names.sort((a: string, b: string) => Number(a) - Number(b)) : names.sort();
 }
 
 /** A slip of the keyboard or a row of totals would otherwise become one more action, and change every estimate. */

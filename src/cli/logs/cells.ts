@@ -17,6 +17,11 @@ export function labelOf(action: unknown): string {
   return typeof action === "string" ? action : String(JSON.stringify(action));
 }
 
+/** Whether a number would be written as exactly this text. */
+export function isNumeral(text: unknown): boolean {
+  return Number.isFinite(Number(text)) && String(Number(text)) === text;
+}
+
 export function nameIn(cell: unknown): string | undefined {
   return cell === undefined || cell === null ? undefined : labelOf(cell).trim().normalize() || undefined;
 }

@@ -16,14 +16,14 @@ const NO_ACTIONS: readonly unknown[] = Object.freeze([]);
 /** `shared` is the actions of every row. Without it each row lists its own. */
 export function choiceReader(
   layout: Layout,
-  shared: readonly string[] | undefined,
+  shared: readonly unknown[] | undefined,
   notation: Notation,
 ): (row: Row) => LoggedChoice {
   const readPropensity = cellReader(layout.propensity, (cell: unknown) => numberCell(cell, notation));
   const readActions = cellReader(layout.actions, listCell);
   const readAction = cellReader(layout.action, nameCell);
   const readOdds = layout.odds && oddsReader(layout.odds, notation);
-  const places = new Map<unknown, number>(shared?.map((action: string, place: number) => [action, place]));
+  const places = new Map<unknown, number>(shared?.map((action: unknown, place: number) => [labelOf(action), place]));
   let checkedOdds: readonly number[] | undefined;
 
   function placeOf(row: Row, actions: readonly unknown[]): number {
@@ -39,7 +39,7 @@ export function choiceReader(
     const place = shared
       ? (places.get(name) ?? -1)
       : actions.findIndex((action: unknown) => nameIn(labelOf(action)) === name);
-    if (place >= 0 || actions.length === 0) return place;
+    if (place >= 0 || (!shared && actions.length === 0)) return place;
     throw new InvalidInputError(
       `the action ${show(name)} is not one of ${show(actions)}. Correct it, or add it to them.`,
     );

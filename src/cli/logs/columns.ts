@@ -73,7 +73,7 @@ export function layoutOf(path: string, names: readonly string[], flags: LogFlags
     propensity: propensity ?? usual("propensity"),
     unit: unit ?? usual("unit"),
     time: time ?? usual("time", "at"),
-    decision: flags.decision ? need("decision", "decision") : exported ? usual("decision") : undefined,
+    decision: flags.decision ? need("decision", "decision") : exported || !context ? usual("decision") : undefined,
     actions: usual("actions"),
     odds: odds ?? (listed && { kind: "list" as const, column: listed }),
     provenance: exported ? provenanceOf(need) : undefined,

@@ -19,17 +19,32 @@ export function contextReader(
   const flat = columns.filter((column: Column) => column !== nested && column.name !== "__proto__");
   if (flat.length === 0) return readNested;
   const names = flat.map((column: Column) => column.name);
-  const readers = flat.map((column: Column) => cellReader(column, value));
   const aliases = aliasesOf(names);
+  const fill = filler(flat, value);
 
   return (row: Row): Context => {
-    const context: Record<string, unknown> = nested ? { ...readNested(row) } : {};
-    for (let i = 0; i < names.length; i++) {
-      const field = (readers[i] as CellReader<unknown>)(row);
-      if (field !== undefined) context[names[i] as string] = field;
+    const context = nested ? { ...readNested(row) } : {};
+    try {
+      fill(context, row);
+    } catch (error) {
+      // Read again one by one, so that the refusal names its column.
+      for (const column of flat) cellReader(column, value)(row);
+      throw error;
     }
-    return aliases ? Object.setPrototypeOf(context, aliases) : (context as Context);
+    return aliases ? Object.setPrototypeOf(context, aliases) : context;
   };
+}
+
+/**
+ * Compiled for the file, since V8 stores a field that the code names several times faster than one that a
+ * variable names, and keeps a wide context out of its slow dictionary form. Names go in as JSON strings.
+ */
+function filler(columns: readonly Column[], value: (cell: unknown) => unknown): (context: object, row: Row) => void {
+  const stores = columns.map(
+    ({ name, place }: Column) =>
+      `if ((field = value(row[${place}])) !== undefined) context[${JSON.stringify(name)}] = field;`,
+  );
+  return new Function("value", `return (context, row) => { let field; ${stores.join("\n")} };`)(value);
 }
 
 /**

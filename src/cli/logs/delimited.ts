@@ -53,8 +53,13 @@ async function* readRows(file: RowFile, header: Header, encoding?: string): Asyn
 }
 
 function isBlankFrom(cells: readonly string[], start: number): boolean {
-  for (let i = start; i < cells.length; i++) if (cells[i]?.trim()) return false;
+  for (let i = start; i < cells.length; i++) if (!isBlank(cells[i] as string)) return false;
   return true;
+}
+
+function isBlank(cell: string): boolean {
+  const first = cell.charCodeAt(0);
+  return !(first > 32 && first < 127) && cell.trim() === "";
 }
 
 function quoteProblem(error: Papa.ParseError): string {

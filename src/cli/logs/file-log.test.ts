@@ -36,6 +36,12 @@ describe("columns", () => {
     await expect(csv(log, { ...flags, context: ["click"] })).rejects.toThrow(/both the reward and the context/);
   });
 
+  test("a column's name is only a name", async () => {
+    const name = '"] = process.exit(9); //\\ `';
+    const [step] = await csv(`action,reward,"${name.replaceAll('"', '""')}"\na,1,7\n`);
+    expect(Object.entries(step.context)).toEqual([[name, 7]]);
+  });
+
   test("two columns of one name are refused", async () => {
     await expect(csv("action,reward,reward\na,1,0\n")).rejects.toThrow(/two columns named "reward"/);
     await expect(csv("action,reward,Reward\na,1,0\n")).rejects.toThrow(/each could be "reward"/);
@@ -54,7 +60,19 @@ describe("columns", () => {
     const mixed = "decision,action,reward,at\nroute,a,,2026-01-01\ntone,x,1,2026-01-01\nroute,b,1,2026-03-01\n";
     const steps = await csv(mixed, { decision: ["route"], until: Date.UTC(2026, 1), missingReward: 0 });
     expect(steps).toMatchObject([{ action: "a", actions: ["a", "b"], reward: 0 }]);
-    await expect(csv(mixed, { decision: ["rout"] })).rejects.toThrow(/No row .* has the decision/);
+    await expect(csv(mixed, { decision: ["rout"] })).rejects.toThrow(/No row .* has the decision.*"route", "tone"/);
+    await expect(csv(mixed, { decision: ["route", "ton"] })).rejects.toThrow(/has the decision "ton"/);
+  });
+
+  test("several decisions are not judged as one", async () => {
+    const mixed = "decision,action,reward,size\nroute,a,1,3\ntone,x,1,4\n";
+    await expect(csv(mixed)).rejects.toThrow(/several decisions: "route", "tone". Choose with --decision/);
+    expect(await csv(mixed, { context: ["size"] })).toHaveLength(2);
+  });
+
+  test("a decision that begins late in the file has its actions", async () => {
+    const late = `decision,action,reward\n${"tone,x,1\n".repeat(40_000)}route,a,1\nroute,b,0\n`;
+    expect((await csv(late, { decision: ["route"] }))[0].actions).toEqual(["a", "b"]);
   });
 });
 
@@ -65,6 +83,10 @@ describe("actions and their odds", () => {
     });
     expect(steps).toHaveLength(60_001);
     expect(steps[0]).toMatchObject({ actions: ["a", "b"], probabilities: [0.5, 0.5] });
+  });
+
+  test("numbered actions are in the order of their numbers", async () => {
+    expect((await csv("action,reward\n10,1\n2,1\n1,0\n"))[0].actions).toEqual(["1", "2", "10"]);
   });
 
   test("an action outside --actions is refused by its row", async () => {
@@ -108,7 +130,7 @@ describe("JSON Lines", () => {
     const [step] = await jsonl(
       `\ufeff\r\n${lines([{ action: 3, reward: null, zip: "12", context: { tags: ["x"] } }])}`,
     );
-    expect(step).toEqual({ action: "3", actions: ["3"], context: { zip: "12", tags: ["x"] } });
+    expect(step).toEqual({ action: 3, actions: [3], context: { zip: "12", tags: ["x"] } });
   });
 
   test("a key that first appears late is not lost", async () => {
@@ -140,9 +162,9 @@ describe("Parquet", () => {
   test.each(["UNCOMPRESSED", "SNAPPY", "GZIP"])("%s row groups read in order", async (codec) => {
     const bytes = parquetWriteBuffer({ columnData, codec, rowGroupSize: 2, compressors: { GZIP: gzipSync } });
     expect(await readSteps(saved("log.parquet", new Uint8Array(bytes)))).toMatchObject([
-      { action: "1", reward: 1, at: Date.UTC(2026, 0, 1), context: { id: 7 } },
-      { action: "2", reward: undefined },
-      { action: "1", reward: 0.5, context: { id: "1152921504606846976" } },
+      { action: 1, reward: 1, at: Date.UTC(2026, 0, 1), context: { id: 7 } },
+      { action: 2, reward: undefined },
+      { action: 1, reward: 0.5, context: { id: "1152921504606846976" } },
     ]);
   });
 
@@ -192,7 +214,7 @@ describe("an export", () => {
     await fc.assert(
       fc.asyncProperty(log, async (trajectories) => {
         await write(path, rowsOf(trajectories));
-        expect(await readTrajectories(path)).toEqual(trajectories);
+        expect(await readTrajectories(path, { mixesDecisions: true })).toEqual(trajectories);
       }),
       { seed: 3, numRuns: 60 },
     );

@@ -4,12 +4,13 @@
  * once on that guess, and surveyed whole only when the guess fails.
  */
 
-import { InvalidInputError, show, type Trajectory, type TrajectoryPages } from "../../learning/index.ts";
+import { InvalidInputError, type Trajectory, type TrajectoryPages } from "../../learning/index.ts";
 import { type Layout, layoutOf, missingColumn } from "./columns.ts";
+import { DecisionNames } from "./decision-names.ts";
 import { openRows } from "./open-rows.ts";
 import { type RowFile, rowError } from "./rows.ts";
 import { type RowTrajectory, rowReader, type StepOptions } from "./steps.ts";
-import { isChosen, type Survey, surveyRows } from "./survey.ts";
+import { type Survey, surveyRows } from "./survey.ts";
 
 const FIRST_ROWS = 20_000;
 
@@ -17,6 +18,8 @@ export interface FileLogOptions extends StepOptions {
   /** Leaves out rows from after this time. */
   readonly until?: number;
   readonly needsPropensity?: boolean;
+  /** The reader tells decisions apart, so the file may hold several with none chosen. */
+  readonly mixesDecisions?: boolean;
 }
 
 export interface FileLog extends TrajectoryPages<unknown> {
@@ -64,6 +67,7 @@ function logOf(file: RowFile, survey: Survey, options: FileLogOptions): FileLog 
   async function* pages(): AsyncGenerator<Trajectory<unknown>[]> {
     // The last trajectory waits for the next page, where its execution may go on.
     let open: RowTrajectory | undefined;
+    const names = new DecisionNames(layout.decision, options);
     for await (const { columns, rows, firstRow, progress } of file.pages()) {
       if (columns.length > survey.columns.length) {
         throw new InvalidInputError(`${file.path} gained a column while it was read. Read a copy of it.`);
@@ -73,7 +77,7 @@ function logOf(file: RowFile, survey: Survey, options: FileLogOptions): FileLog 
       try {
         for (; i < rows.length; i++) {
           const row = rows[i];
-          if (!row || !isChosen(row, layout.decision, options)) continue;
+          if (!row || !names.accepts(row)) continue;
           const next = read(row, firstRow + i);
           if (until !== undefined && !((next.steps[0]?.at ?? Number.NaN) <= until)) continue;
           if (layout.provenance && open?.executionId === next.executionId && open.unit === next.unit) {
@@ -89,12 +93,8 @@ function logOf(file: RowFile, survey: Survey, options: FileLogOptions): FileLog 
       log.progress = progress;
       yield page;
     }
+    names.check(file.path, options.mixesDecisions);
     if (open) yield [open];
-    else if (options.decision) {
-      throw new InvalidInputError(
-        `No row of ${file.path} has the decision ${show(options.decision)}. Check --decision.`,
-      );
-    }
   }
   return log;
 }

@@ -21,6 +21,25 @@ export interface RowTrajectory extends Trajectory<unknown> {
   readonly steps: Step<unknown>[];
 }
 
+/** A row that is known by its number. Few are ever named, and naming them all takes a tenth of an evaluation. */
+class NumberedRow implements RowTrajectory {
+  declare readonly unit: string | undefined;
+  declare readonly steps: Step<unknown>[];
+  declare private readonly noun: string;
+  declare private readonly number: number;
+
+  constructor(noun: string, number: number, unit: string | undefined, step: Step<unknown>) {
+    this.noun = noun;
+    this.number = number;
+    this.unit = unit;
+    this.steps = [step];
+  }
+
+  get executionId(): string {
+    return `${this.noun} ${this.number}`;
+  }
+}
+
 const UNREAD: Context = Object.freeze({});
 
 export function rowReader(
@@ -55,7 +74,7 @@ export function rowReader(
       probabilities,
       reward,
     };
-    return { executionId: `${file.noun} ${number}`, unit: readUnit(row), steps: [step] };
+    return new NumberedRow(file.noun, number, readUnit(row), step);
   }
   if (!provenance) return plain;
 

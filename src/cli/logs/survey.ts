@@ -1,6 +1,7 @@
 import { LimitExceededError } from "../../learning/index.ts";
 import { nameIn } from "./cells.ts";
 import { type Column, findColumn, requireColumn } from "./columns.ts";
+import { DecisionNames } from "./decision-names.ts";
 import type { LogFlags } from "./log-flags.ts";
 import { LOG_LIMITS, type Row, type RowFile, rowError } from "./rows.ts";
 
@@ -17,13 +18,18 @@ export interface Survey {
   readonly complete: boolean;
 }
 
+interface Taken {
+  readonly action: Column;
+  readonly names: DecisionNames;
+}
+
 /** Reads at least `limit` rows, if there are that many. */
 export async function surveyRows(file: RowFile, flags: LogFlags, limit: number): Promise<Survey> {
   const { path } = file;
   const sample: Row[] = [];
   const actions = new Map<string, number>();
   let names: readonly string[] = [];
-  let taken: { action?: Column; decision?: Column } | undefined;
+  let taken: Partial<Taken> | undefined;
   let seen = 0;
 
   for await (const { columns, rows, firstRow } of file.pages()) {
@@ -34,7 +40,7 @@ export async function surveyRows(file: RowFile, flags: LogFlags, limit: number):
       if (!row) continue;
       if (seen++ < SAMPLE_ROWS) sample.push(row);
       taken ??= flags.actions || findColumn(path, names, "actions") ? {} : choiceColumns(path, names, flags);
-      if (!taken.action || !isChosen(row, taken.decision, flags)) continue;
+      if (!taken.action || !taken.names?.accepts(row)) continue;
       const action = nameIn(row[taken.action.place]);
       if (action === undefined || actions.has(action)) continue;
       if (actions.set(action, firstRow + i).size > LOG_LIMITS.actions) throw tooManyActions(file, firstRow + i);
@@ -43,16 +49,11 @@ export async function surveyRows(file: RowFile, flags: LogFlags, limit: number):
   return { columns: names, sample, actions, complete: true };
 }
 
-function choiceColumns(path: string, names: readonly string[], flags: LogFlags): { action: Column; decision?: Column } {
+function choiceColumns(path: string, names: readonly string[], flags: LogFlags): Taken {
   return {
     action: requireColumn(path, names, flags.action ?? "action", "action"),
-    decision: flags.decision && requireColumn(path, names, "decision", "decision"),
+    names: new DecisionNames(flags.decision && requireColumn(path, names, "decision", "decision"), flags),
   };
-}
-
-/** Whether `--decision` keeps this row. */
-export function isChosen(row: Row, decision: Column | undefined, flags: LogFlags): boolean {
-  return !flags.decision || !decision || flags.decision.includes(nameIn(row[decision.place]) ?? "");
 }
 
 function tooManyActions(file: RowFile, row: number): LimitExceededError {
