@@ -31,10 +31,13 @@ function sqliteTable(path: string): Table {
 async function postgresTable(url: string): Promise<Table> {
   const client = new pg.Client(url);
   await client.connect();
-  await client.query(CREATE);
-  const text = "INSERT INTO events SELECT * FROM unnest($1::bigint[], $2::text[], $3::text[])";
+  await client.query(`${CREATE}; ALTER TABLE events ALTER data SET STORAGE EXTERNAL`);
+  // JSON holds no line break, so a column can travel as lines, which spares escaping an array.
+  const text = `INSERT INTO events SELECT * FROM unnest(
+    string_to_array($1, E'\\n')::bigint[], string_to_array($2, E'\\n'), string_to_array($3, E'\\n'))`;
   return {
-    insert: (rows) => client.query({ name: "insert", text, values: [0, 1, 2].map((i) => rows.map((row) => row[i])) }),
+    insert: (rows) =>
+      client.query({ name: "insert", text, values: [0, 1, 2].map((i) => rows.map((row) => row[i]).join("\n")) }),
     first: async (query) => (await client.query(query)).rows[0],
     close: () => client.end(),
   };

@@ -1,8 +1,12 @@
 /** LangGraph's functional API on its SQLite checkpointer, as its documentation sets it up. */
 
+import { setMaxListeners } from "node:events";
 import { entrypoint, task } from "@langchain/langgraph";
 import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite";
 import type { Contender, Work } from "../flows/work.ts";
+
+// Parallel tasks all listen to one signal, and printing a warning for each flow would be timed too.
+setMaxListeners(0);
 
 const SYNCHRONOUS = ["OFF", "NORMAL", "FULL", "EXTRA"];
 
