@@ -99,6 +99,16 @@ describe.each(STORE_KINDS)("on %s", (kind) => {
     expect(refunds()).toEqual([winner]);
   });
 
+  test("an answer given after the deadline does not count, though no worker was there to see it pass", async () => {
+    const store = await freshStore(kind);
+    const { loom, flow, refunds, approval } = await parked({ approvalTimeout: 1_500 }, { store });
+    await loom.close();
+    await expect.poll(() => Date.now()).toBeGreaterThan(approval.expiresAt + 50);
+    await approve(await open({ store, worker: false }), approval, { wait: 0 });
+    const result = await (await open({ store, flows: [flow] })).result("run");
+    expect([outcomes(result), refunds()]).toEqual([["approval-timed-out", "executed"], []]);
+  });
+
   test("an answer given while no worker runs is kept for the next", async () => {
     const store = await freshStore(kind);
     const { loom, flow, refunds, approval } = await parked({}, { store });

@@ -6,6 +6,7 @@ import type { StepAttempt } from "../runtime/flow.ts";
 import { LIMITS } from "../runtime/limits.ts";
 import type { Usage } from "./budget.ts";
 import { MeteredCall } from "./call.ts";
+import { defined } from "./defined.ts";
 import { excerpt } from "./limits.ts";
 import type { SelectionStrategy } from "./record/entities.ts";
 import type { Answer, HybridSelector, Question, Selector, SingleSelector } from "./selectors.ts";
@@ -50,7 +51,7 @@ async function consultBoth(hybrid: HybridSelector, question: Question, call: Met
     const served = nominate("Hybrid", await fallback.select(question, call), call);
     return { served: { ...withoutOdds(served), fellBackTo: fallback.strategy }, fastFailure: messageOf(error) };
   }
-  const overruled = { ...nominate("Hybrid", answer, call), policy: undefined, fellBackTo: fallback.strategy };
+  const overruled = { ...nominate("Hybrid", { ...answer, policy: undefined }, call), fellBackTo: fallback.strategy };
   const { served } = await consultOne(fallback, question, new MeteredCall(call));
   return { served: withoutOdds(served), overruled };
 }
@@ -80,7 +81,7 @@ function servedOdds({ policy, leastConfidence }: Answer, threshold: number): Pol
 
 /** A fallback's own odds hold only given that the fast selector gave way. */
 function withoutOdds(nomination: Nomination): Nomination {
-  return { ...nomination, policy: nameOnly(nomination.policy) };
+  return defined({ ...nomination, policy: nameOnly(nomination.policy) });
 }
 
 function nameOnly(policy: PolicyStamp | undefined): PolicyStamp | undefined {
@@ -89,5 +90,6 @@ function nameOnly(policy: PolicyStamp | undefined): PolicyStamp | undefined {
 
 function nominate(strategy: SelectionStrategy, { action, confidence, policy }: Answer, call: MeteredCall): Nomination {
   const { latencyMs, usage } = call;
-  return { strategy, action: action && excerpt(action, LIMITS.nameLength), confidence, policy, latencyMs, usage };
+  const named = action && excerpt(action, LIMITS.nameLength);
+  return defined({ strategy, action: named, confidence, policy, latencyMs, usage });
 }

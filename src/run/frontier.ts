@@ -44,10 +44,7 @@ function refuse(field: string, expected: string, value: unknown): never {
 }
 
 /** An action that needs approval counts only when it is the `approved` one, even if it needed none when selected. */
-export function standingOf(
-  frontier: { readonly revision: number; readonly actions: readonly Pick<Action, "name" | "status">[] },
-  approved?: string,
-): Standing {
+export function standingOf(frontier: Frontier, approved?: string): Standing {
   const allowed = frontier.actions.filter(({ name, status }) => status === "Admissible" || name === approved);
   return { case_revision: frontier.revision, frontier_actions: allowed.map(({ name }) => name) };
 }

@@ -95,7 +95,9 @@ test.each([
 
 describe("an effect", () => {
   test("that throws is shown to the selector", async () => {
-    const { governor } = desk({ execute: () => Promise.reject(new Error("The till is closed.")) });
+    const { governor } = desk({
+      execute: () => Promise.reject(Object.assign(new Error("The till is closed."), { code: "LIMIT_EXCEEDED" })),
+    });
     const { result } = await start({ governor, selector: script(), budget: { turns: 1 } });
     expect((await result()).history).toMatchObject([{ outcome: "failed", reason: "The till is closed." }]);
   });
@@ -139,6 +141,36 @@ test("a frontier that fails once is read again", async () => {
   expect(outcomes(await result())).toEqual(["executed"]);
 });
 
+test("a frontier that fails once the arguments are written does not cost them", async () => {
+  const { state, governor } = desk();
+  let [reads, written] = [0, 0];
+  const frontier = () => (++reads === 2 ? Promise.reject(new Error("Connection reset")) : governor.frontier());
+  const generate = () => ({ note: `draft ${++written}` });
+  await (await start({ governor: { ...governor, frontier }, selector: script(), arguments: generate })).result();
+  expect(state.effects).toEqual([["close", { note: "draft 1" }]]);
+});
+
+test("a turn writes as much to the log at turn 1,000 as at turn 100", async () => {
+  const { loom, result } = await start({
+    governor: desk().governor,
+    selector: rule(() => "look_up"),
+    budget: { turns: 1000 },
+  });
+  await result();
+  const { events } = await loom.store.read("execution/run");
+  const starts = events.flatMap(({ type }, i) => (type === "decision.recorded" ? i : []));
+  const size = (turn) => events.slice(starts[turn - 1], starts[turn]).reduce((sum, { data }) => sum + data.length, 0);
+  expect(starts).toHaveLength(1000);
+  expect(size(999) / size(100)).toBeLessThan(1.02);
+});
+
+test("a record in a newer format is refused", async () => {
+  const flow = defineFlow("future", (ctx) => ctx.note("governed-run", { v: 2 }));
+  const loom = await open({ flows: [flow] });
+  await loom.run(flow, undefined, { id: "run" });
+  await expect(readRunRecord(loom, "run")).rejects.toThrow(/format 2.*Upgrade/);
+});
+
 test("a fork takes another action at a past turn, with arguments for that action", async () => {
   const { state, governor } = desk();
   const { loom, result } = await start({ governor, selector: rule(() => "look_up"), budget: { turns: 1 } });
@@ -148,6 +180,8 @@ test("a fork takes another action at a past turn, with arguments for that action
   expect((await loom.result(id)).reason).toEqual({ kind: "complete" });
   expect(state.effects).toEqual([["close", { note: "bye" }]]);
   expect(await decisions(loom, id)).toMatchObject([{ choice: "close", overridden: true }]);
+  const [source, fork] = await Promise.all(["run", id].map(async (each) => (await readTurns(loom, each))[0]));
+  expect(fork.selectionId).not.toBe(source.selectionId);
 });
 
 test("two runs in one flow keep to their own cases", async () => {

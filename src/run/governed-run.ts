@@ -1,13 +1,14 @@
 import type { FlowContext } from "../runtime/flow.ts";
 import { type LoopStop, NO_USAGE, type Usage } from "./budget.ts";
 import { unlisted } from "./consult.ts";
-import { standingOf } from "./frontier.ts";
+import { defined } from "./defined.ts";
 import type { Action } from "./governor.ts";
+import type { TurnSummary } from "./journal.ts";
 import { type GovernedRunOptions, settingsOf } from "./options.ts";
 import { awaitApproval } from "./phases/approval.ts";
 import { prepareArguments } from "./phases/arguments.ts";
 import { carryOut } from "./phases/effect.ts";
-import { type Choice, choose, type Impasse, type Survey, survey } from "./phases/select.ts";
+import { type Choice, choose, type Impasse, type Survey, survey, unapproved } from "./phases/select.ts";
 import type { PastTurn } from "./situation.ts";
 import { type Ending, Turn } from "./turn.ts";
 
@@ -44,10 +45,20 @@ export async function governedRun<A extends Action>(
 
     const choice = await choose(turn, surveyed);
     const { selected, decisionId, served } = choice;
-    const past: PastTurn = { turn: turns + 1, action: selected?.name, ...(await pursue(turn, surveyed, choice)) };
-    const { arguments: _, result: __, ...summary } = past;
-    const how = { selectionId: selected?.selectionId, decisionId, confidence: served.confidence };
-    turn.journal.write({ turn: { ...summary, ...how, fastFailure: surveyed.fastFailure, usage: turn.usage } });
+    const ending = await pursue(turn, surveyed, choice);
+    const past: PastTurn = defined({ turn: turns + 1, action: selected?.name, ...ending });
+    const summary: TurnSummary = {
+      turn: past.turn,
+      action: past.action,
+      outcome: past.outcome,
+      reason: past.reason,
+      selectionId: selected?.selectionId,
+      decisionId,
+      confidence: served.confidence,
+      fastFailure: surveyed.fastFailure,
+      usage: turn.usage,
+    };
+    turn.journal.write({ turn: defined(summary) });
 
     history = Object.freeze([...history, past].slice(Math.max(0, history.length + 1 - settings.history)));
     usage = turn.runUsage;
@@ -62,7 +73,7 @@ async function pursue(turn: Turn, surveyed: Survey, { selected, served }: Choice
   const prepared = await prepareArguments(turn, selected, surveyed.context);
   if ("outcome" in prepared) return prepared;
   const cleared =
-    selected.status === "Admissible" ? prepared : await awaitApproval(turn, selected, prepared, standingOf(surveyed));
+    selected.status === "Admissible" ? prepared : await awaitApproval(turn, selected, prepared, unapproved(surveyed));
   if ("outcome" in cleared) return { arguments: prepared.value, ...cleared };
-  return { arguments: cleared.value, ...(await carryOut(turn, selected, cleared.value)) };
+  return { arguments: cleared.value, ...(await carryOut(turn, selected, cleared)) };
 }

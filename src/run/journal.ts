@@ -6,8 +6,10 @@ import { StoreFormatError } from "../runtime/errors.ts";
 import type { Principal } from "../runtime/events.ts";
 import type { FlowContext } from "../runtime/flow.ts";
 import type { Usage } from "./budget.ts";
+import { defined } from "./defined.ts";
 import type { CommandResult, RunCommand } from "./record/commands.ts";
 import type { SelectionId } from "./record/ids.ts";
+import { type PackedCommand, pack, unpack } from "./record/packed-command.ts";
 import { RunRecord } from "./record/run-record.ts";
 import type { PastTurn } from "./situation.ts";
 
@@ -58,7 +60,7 @@ export function settles(outcome: Verdict["outcome"]): outcome is Settlement {
 }
 
 export interface Entry {
-  readonly commands?: readonly RunCommand[];
+  readonly commands?: readonly PackedCommand[];
   readonly request?: ApprovalRequest;
   readonly verdict?: Verdict;
   readonly turn?: TurnSummary;
@@ -68,7 +70,7 @@ export interface Entry {
 export class TurnJournal {
   readonly #ctx: FlowContext;
   readonly #record = new RunRecord();
-  #unwritten: RunCommand[] = [];
+  #unwritten: PackedCommand[] = [];
 
   constructor(ctx: FlowContext) {
     this.#ctx = ctx;
@@ -76,14 +78,14 @@ export class TurnJournal {
 
   execute<Command extends RunCommand>(command: Command): CommandResult<Command["type"]> {
     const result = this.#record.execute(command);
-    if (result.event) this.#unwritten.push(command);
+    if (result.event) this.#unwritten.push(pack(command));
     return result;
   }
 
   /** Journals the commands so far. Call it before the flow blocks, so that readers see them with that commit. */
   write(entry?: Omit<Entry, "commands">): void {
     const commands = this.#unwritten.length > 0 ? this.#unwritten : undefined;
-    if (commands || entry) this.#ctx.note(NOTE, { v: FORMAT, commands, ...entry });
+    if (commands || entry) this.#ctx.note(NOTE, defined({ v: FORMAT, commands, ...entry }));
     this.#unwritten = [];
   }
 }
@@ -110,7 +112,7 @@ export async function readEntries(loom: Loom, executionId: string, caller?: Call
 export async function readRunRecord(loom: Loom, executionId: string, caller?: Caller): Promise<RunRecord> {
   const record = new RunRecord();
   for (const { commands = [] } of await readEntries(loom, executionId, caller)) {
-    for (const command of commands) record.execute(command);
+    for (const command of commands) record.execute(unpack(command));
   }
   return record;
 }

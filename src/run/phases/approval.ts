@@ -21,7 +21,6 @@ interface Judgement extends Pick<Verdict, "outcome" | "reason" | "edited"> {
   readonly moved?: Standing;
 }
 
-/** `unapproved` is the catalogue's standing with no approval, by which a denied selection is refused. */
 export async function awaitApproval(
   turn: Turn,
   selected: Selected,

@@ -5,6 +5,7 @@ import type { Context } from "../../runtime/events.ts";
 import type { StepAttempt } from "../../runtime/flow.ts";
 import type { Usage } from "../budget.ts";
 import { MeteredCall } from "../call.ts";
+import { defined } from "../defined.ts";
 import { findAction, readFrontier, standingOf, validate } from "../frontier.ts";
 import { jsonText } from "../json-text.ts";
 import { excerpt } from "../limits.ts";
@@ -17,6 +18,8 @@ import { refuse } from "./effect.ts";
 /** `value` has been through the schema once and never goes through again, which a transform would not survive. */
 export interface Prepared {
   readonly value?: unknown;
+  /** Where the case stood once the value was ready, when nothing else comes before revalidation. */
+  readonly standing?: Standing;
   /** What an approver is shown beside the value. */
   readonly review?: { readonly description: string; readonly input?: string };
 }
@@ -32,7 +35,7 @@ interface Draft {
 export async function prepareArguments(turn: Turn, selected: Selected, context: Context): Promise<Prepared | Ending> {
   const { ctx, journal, settings } = turn;
   if (selected.bare && selected.status === "Admissible") return {};
-  const argument_request_id = ctx.uuid() as ArgumentRequestId;
+  const argument_request_id = turn.newId<ArgumentRequestId>();
   journal.execute({ type: "RequestArguments", argument_request_id, selection_id: selected.selectionId });
   journal.write();
   let rejected: ArgumentTask["rejected"] = [];
@@ -74,5 +77,8 @@ async function write(
     return { rejection: { answer, problem: result.problem }, usage };
   }
   const { value } = result;
-  return { prepared: reviewed ? { value, review: { description, input: jsonText(input) } } : { value }, usage };
+  if (reviewed) return { prepared: { value, review: { description, input: jsonText(input) } }, usage };
+  // Reading it here saves revalidation a commit. A failure must not cost the answer, so it is left to that step.
+  const standing = await readFrontier(turn.settings.governor).then(standingOf, () => undefined);
+  return defined({ prepared: defined({ value, standing }), usage });
 }

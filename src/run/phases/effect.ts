@@ -2,11 +2,13 @@
 
 import { messageOf } from "../../runtime/errors.ts";
 import type { StepAttempt } from "../../runtime/flow.ts";
+import { defined } from "../defined.ts";
 import { readFrontier, standingOf } from "../frontier.ts";
 import type { Proposal } from "../governor.ts";
 import { excerpt } from "../limits.ts";
 import { admission, type Standing } from "../record/run-record.ts";
 import type { Ending, Selected, Turn } from "../turn.ts";
+import type { Prepared } from "./arguments.ts";
 
 export function proposalOf({ selectionId, name }: Selected, value: unknown): Proposal {
   return { selectionId, action: name, arguments: value };
@@ -26,7 +28,7 @@ export function refuse(turn: Turn, selected: Selected, standing: Standing): Endi
  * Admission is committed before the effect starts. Otherwise an effect that moved the case just before
  * a crash would be recorded as refused. An `ApprovalRequired` selection gets here only once approved.
  */
-export async function carryOut(turn: Turn, selected: Selected, value: unknown): Promise<Ending> {
+export async function carryOut(turn: Turn, selected: Selected, prepared: Prepared): Promise<Ending> {
   const { ctx, journal, settings } = turn;
   const { selectionId, name, revision } = selected;
   const approved = selected.status === "ApprovalRequired" ? name : undefined;
@@ -35,7 +37,7 @@ export async function carryOut(turn: Turn, selected: Selected, value: unknown): 
     admission({ action: name, case_revision: revision }, standing) === "admitted";
 
   journal.write();
-  const standing = await ctx.step("revalidate", look, settings.reads);
+  const standing = prepared.standing ?? (await ctx.step("revalidate", look, settings.reads));
   if (!admits(standing)) return refuse(turn, selected, standing);
   journal.execute({ type: "RevalidateSelection", selection_id: selectionId, ...standing });
   journal.write();
@@ -45,9 +47,8 @@ export async function carryOut(turn: Turn, selected: Selected, value: unknown): 
     const { idempotencyKey, signal } = attempt;
     // The attempt may have been given up while the frontier was read.
     signal.throwIfAborted();
-    return {
-      result: await settings.governor.execute(proposalOf(selected, value), { revision, idempotencyKey, signal }),
-    };
+    const proposal = proposalOf(selected, prepared.value);
+    return defined({ result: await settings.governor.execute(proposal, { revision, idempotencyKey, signal }) });
   };
   try {
     const done = await ctx.step("execute", effect, settings.effects);
@@ -55,8 +56,8 @@ export async function carryOut(turn: Turn, selected: Selected, value: unknown): 
     return { outcome: "superseded", reason: "The case moved after admission, perhaps by an earlier attempt at this." };
   } catch (error) {
     // Here the effect took place and only its result was refused. Calling that a failure would invite a second one.
-    const code = (error as { code?: unknown } | undefined)?.code;
-    if (code === "UNSTORABLE_VALUE" || code === "LIMIT_EXCEEDED") throw error;
+    const kind = error instanceof Error && error.name;
+    if (kind === "UnstorableValueError" || kind === "LimitExceededError") throw error;
     return { outcome: "failed", reason: excerpt(messageOf(error)) };
   }
 }

@@ -4,16 +4,18 @@ import type { Context } from "../../runtime/events.ts";
 import type { StepAttempt } from "../../runtime/flow.ts";
 import { NO_USAGE } from "../budget.ts";
 import { type Consultation, consult, type Nomination } from "../consult.ts";
+import { defined } from "../defined.ts";
 import { readFrontier } from "../frontier.ts";
 import type { CatalogueId, SelectionId, SelectionRecordId, TurnId } from "../record/ids.ts";
-import type { OfferedAction } from "../situation.ts";
+import { type PackedEntry, packEntry, unpackEntry } from "../record/packed-command.ts";
+import type { Standing } from "../record/run-record.ts";
 import type { Selected, Turn } from "../turn.ts";
 
 /** One frontier as it is stored, and what the selector made of it. */
 export interface Survey extends Consultation {
   readonly frontier: string;
   readonly revision: number;
-  readonly actions: readonly Pick<OfferedAction, "name" | "status">[];
+  readonly entries: readonly PackedEntry[];
   readonly context: Context;
   /** Absent when they are the context itself. */
   readonly features?: Context;
@@ -32,14 +34,14 @@ export function survey(turn: Turn, maySelect: boolean): Promise<Survey | Impasse
     if (frontier.complete) return "complete";
     if (frontier.actions.length === 0) return "nothing-admissible";
     if (!maySelect) return "max-turns";
-    const actions = frontier.actions.map(({ name, status }) => ({ name, status }));
+    const entries = frontier.actions.map(({ name, status }) => packEntry({ action: name, status }));
     const offered = frontier.actions.map(({ name, description, status }) => ({ name, description, status }));
     const catalogue = { actions: Object.freeze(offered), context, history: turn.history };
     const features = turn.settings.features?.(catalogue);
     const consultation = await consult(selector, { catalogue, features: features ?? context, unit }, attempt);
     turn.liveFrontier = frontier;
     const bare = frontier.actions.some(({ name, schema }) => name === consultation.served.action && !schema);
-    return { frontier: id, revision, actions, context, features, bare: bare || undefined, ...consultation };
+    return defined({ frontier: id, revision, entries, context, features, bare: bare || undefined, ...consultation });
   };
   return turn.ctx.step("select-action", body, reads);
 }
@@ -53,17 +55,14 @@ export interface Choice {
 
 export async function choose(turn: Turn, survey: Survey): Promise<Choice> {
   const { ctx, journal, settings } = turn;
-  const { frontier, revision, actions, overruled } = survey;
-  const catalogue_id = ctx.uuid() as CatalogueId;
-  const entries = actions.map(({ name, status }) => ({ action: name, status }));
-  const turn_id = ctx.uuid() as TurnId;
-  journal.execute({ type: "ProjectCatalogue", catalogue_id, turn_id, frontier, case_revision: revision, entries });
+  const { frontier, revision, overruled } = survey;
+  const entries = survey.entries.map(unpackEntry);
   turn.spend(overruled?.usage);
   turn.spend(survey.served.usage);
 
   let { served } = survey;
   let decisionId: string | undefined;
-  const alternatives = actions.map(({ name }) => name);
+  const alternatives = entries.map(({ action }) => action);
   const { action: nominated, policy } = served;
   if (nominated !== undefined && alternatives.includes(nominated)) {
     decisionId = ctx.nextId(settings.decision);
@@ -74,36 +73,53 @@ export async function choose(turn: Turn, survey: Survey): Promise<Choice> {
     if (action !== nominated) served = { strategy: "Rule", action: String(action), latencyMs: 0 };
   }
 
+  // Ids are drawn after the decision, so that a fork there shares none, nor any approval, with its source.
+  const catalogue_id = turn.newId<CatalogueId>();
+  const turn_id = turn.newId<TurnId>();
+  journal.execute({ type: "ProjectCatalogue", catalogue_id, turn_id, frontier, case_revision: revision, entries });
   const overruledId = overruled && enter(turn, survey, catalogue_id, overruled);
   const selectionId = enter(turn, survey, catalogue_id, served);
-  const entry = actions.find(({ name }) => name === served.action);
+  const entry = entries.find(({ action }) => action === served.action);
   if (!selectionId || !entry) return { served };
   if (overruledId)
     journal.execute({ type: "OverruleSelection", selection_id: overruledId, replacement_id: selectionId });
   const bare = survey.bare === true && served === survey.served;
-  return { served, decisionId, selected: { ...entry, selectionId, revision, bare } };
+  return { served, decisionId, selected: { name: entry.action, status: entry.status, selectionId, revision, bare } };
 }
 
 /** Enters a nomination in the record with what it cost. Undefined when the record refuses it. */
 function enter(turn: Turn, survey: Survey, catalogue_id: CatalogueId, nomination: Nomination): SelectionId | undefined {
   const { action, confidence, strategy, usage = NO_USAGE } = nomination;
   if (action === undefined) return undefined;
-  const selection_id = turn.ctx.uuid() as SelectionId;
-  const shared = confidence === undefined ? { selection_id, strategy } : { selection_id, strategy, confidence };
+  const selection_id = turn.newId<SelectionId>();
   const case_revision = survey.revision;
-  if (turn.journal.execute({ type: "SelectAction", ...shared, catalogue_id, action, case_revision }).error) {
-    return undefined;
-  }
+  const select = {
+    type: "SelectAction",
+    selection_id,
+    catalogue_id,
+    action,
+    confidence,
+    strategy,
+    case_revision,
+  } as const;
+  if (turn.journal.execute(select).error) return undefined;
   turn.journal.execute({
     type: "RecordSelection",
-    selection_record_id: turn.ctx.uuid() as SelectionRecordId,
-    ...shared,
-    candidate_count: survey.actions.length,
+    selection_record_id: turn.newId<SelectionRecordId>(),
+    selection_id,
+    strategy,
+    confidence,
+    candidate_count: survey.entries.length,
     chosen_action: action,
-    ...(nomination.fellBackTo && { fell_back_to: nomination.fellBackTo }),
+    fell_back_to: nomination.fellBackTo,
     latency_ms: nomination.latencyMs,
     input_tokens: usage.inputTokens,
     output_tokens: usage.outputTokens,
   });
   return selection_id;
+}
+
+/** The catalogue's own standing with no approval given, by which a denied selection is refused. */
+export function unapproved({ revision, entries }: Survey): Standing {
+  return { case_revision: revision, frontier_actions: entries.filter((entry) => typeof entry === "string") };
 }

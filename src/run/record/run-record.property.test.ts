@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { RunRecord } from "../index.ts";
+import { pack, unpack } from "./packed-command.ts";
 
 const uuid = (n) => `00000000-0000-4000-8000-${String(n).padStart(12, "0")}`;
 const id = (count) => fc.nat(count - 1).map(uuid);
@@ -107,7 +108,7 @@ class Model {
 
 const views = (run) => [run.catalogues(), run.selections(), run.selectionRecords()];
 
-test("random commands get the model's outcomes and views, and the taken ones alone rebuild the record", () => {
+test("random commands get the model's outcomes and views, and the taken ones, as stored, rebuild the record", () => {
   const reached = new Set();
   fc.assert(
     fc.property(fc.array(command, { maxLength: 50, size: "max" }), (commands) => {
@@ -117,7 +118,7 @@ test("random commands get the model's outcomes and views, and the taken ones alo
         expect(outcome).toBe(model.outcome(command));
         expect(event === undefined).toBe(error !== undefined);
         expect(views(run)).toEqual(model.views());
-        if (event) rebuilt.execute(command);
+        if (event) rebuilt.execute(unpack(JSON.parse(JSON.stringify(pack(command)))));
         reached.add(`${command.type} ${outcome}`);
       }
       expect(views(rebuilt)).toEqual(views(run));
