@@ -1,4 +1,5 @@
 import type { Loom, LoomEvent } from "../index.ts";
+import { messageOf } from "../learning/index.ts";
 import { pendingApprovals } from "../run/index.ts";
 import { approvalOf, governedRunOf } from "./governed-run.ts";
 import type { ExecutionDetail, ExecutionPage } from "./protocol.ts";
@@ -22,7 +23,6 @@ export async function executionDetail(loom: Loom, { id, show, from }: DetailRequ
   const execution = await loom.status(id);
   let events: LoomEvent[] = [];
   for await (const page of loom.events({ executionId: id }).pages()) events = events.concat(page);
-  const governed = events.some(isRunRecord);
   const shown = events.filter((event) => (show ? SHOWN_TYPES[show].includes(event.type) : !isRunRecord(event)));
   return {
     execution,
@@ -30,7 +30,15 @@ export async function executionDetail(loom: Loom, { id, show, from }: DetailRequ
     total: shown.length,
     from,
     pageSize: TIMELINE_PAGE,
-    run: governed ? await governedRunOf(loom, id) : undefined,
-    approvals: governed ? (await pendingApprovals(loom, { executionId: id })).map(approvalOf) : [],
+    ...(events.some(isRunRecord) ? await governance(loom, id) : { approvals: [] }),
   };
+}
+
+async function governance(loom: Loom, id: string): Promise<Pick<ExecutionDetail, "run" | "runError" | "approvals">> {
+  try {
+    const approvals = await pendingApprovals(loom, { executionId: id });
+    return { run: await governedRunOf(loom, id), approvals: approvals.map(approvalOf) };
+  } catch (error) {
+    return { runError: messageOf(error), approvals: [] };
+  }
 }

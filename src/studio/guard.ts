@@ -1,8 +1,8 @@
 /** Keeps other sites, and other users of this machine, away from the store. */
 
+import { createHash, timingSafeEqual } from "node:crypto";
 import type { MiddlewareHandler } from "hono";
 import { secureHeaders } from "hono/secure-headers";
-import { timingSafeEqual } from "hono/utils/buffer";
 
 /** Any port will do, so that an SSH tunnel works. A name that merely resolves to loopback will not. */
 const LOOPBACK = /^(127\.0\.0\.1|localhost)(:\d+)?$/;
@@ -36,8 +36,10 @@ export const ownOriginOnly: MiddlewareHandler = async (c, next) => {
 
 /** The token travels in a header and never in a cookie, which every other port of this host would be sent. */
 export function requireToken(token: string): MiddlewareHandler {
+  const digest = (text = ""): Buffer => createHash("sha256").update(text).digest();
+  const expected = digest(`Bearer ${token}`);
   return async (c, next) => {
-    if (await timingSafeEqual(c.req.header("authorization") ?? "", `Bearer ${token}`)) return next();
+    if (timingSafeEqual(digest(c.req.header("authorization")), expected)) return next();
     return c.json({ error: "This needs the token in the address that loom studio printed." }, 401);
   };
 }

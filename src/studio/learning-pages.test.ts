@@ -41,7 +41,7 @@ describe("Decisions", () => {
     const { app, studio } = await launch({ flows: [greedy] });
     await app.run(greedy);
     const page = await open(studio, "/decisions");
-    await textOf(page.locator(".notice")).toMatch(/never explored.*no single reward/s);
+    await textOf(page.locator(".notice")).toMatch(/never explored.*no reward to learn from.*the Outcome field/s);
     await page.getByLabel("Outcome").selectOption("bought");
     await textOf(page.locator(".stats")).toMatch(/Mean reward\n0.250.*1 failing/s);
   });

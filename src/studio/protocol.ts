@@ -135,5 +135,7 @@ export interface ExecutionDetail {
   readonly from: number;
   readonly pageSize: number;
   readonly run?: GovernedRun;
+  /** Why its run record could not be read. The timeline does not depend on that. */
+  readonly runError?: string;
   readonly approvals: readonly Approval[];
 }

@@ -9,7 +9,7 @@ import { type CreditOptions, type Trajectory, type TrajectoryPages, trajectories
 import type { Progress } from "./protocol.ts";
 
 const TURN_MS = 5;
-const REPORT_MS = 100;
+const REPORT_MS = 250;
 /** Steps are handed on this many at a time, since a policy may be slow and a whole page would be one long turn. */
 const SLICE = 32;
 

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { STORE_KINDS, scratchFolder } from "../../test/support/stores.ts";
+import { defineFlow } from "../index.ts";
 import { fixed, loadPolicy } from "../policies/index.ts";
 import { slowPolicy, studios } from "./studio.fixture.ts";
 import { serveTickets, support } from "./traffic.fixture.ts";
@@ -127,6 +128,16 @@ describe("evaluation", () => {
     hangUp.abort();
     for (let seen = -1; seen !== slow.calls; await sleep(100)) seen = slow.calls;
     expect(slow.calls).toBeLessThan(2500);
+  });
+});
+
+test("a run record from a newer release is explained, and its timeline still opens", async () => {
+  const flow = defineFlow("newer", (ctx) => ctx.note("governed-run", { v: 99 }));
+  const { app, ask } = await launch({ flows: [flow] });
+  await app.run(flow, undefined, { id: "run" });
+  expect(await (await ask("/execution?id=run")).json()).toMatchObject({
+    total: 2,
+    runError: expect.stringContaining("Upgrade Loom"),
   });
 });
 

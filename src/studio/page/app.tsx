@@ -7,9 +7,8 @@ import { DecisionsPage } from "./decisions/page.tsx";
 import { EvaluatePage } from "./evaluate/page.tsx";
 import { ExecutionsPage } from "./executions/page.tsx";
 import { ExperimentsPage } from "./experiments/page.tsx";
-import { LaunchContext } from "./launch.ts";
+import { LaunchContext, NOT_YET_KNOWN } from "./launch.ts";
 import { Locked } from "./locked.tsx";
-import { Notice } from "./parts/notice.tsx";
 import { Toast } from "./parts/toast.tsx";
 import { address } from "./route.ts";
 import { token } from "./token.ts";
@@ -32,7 +31,7 @@ export function App(): VNode {
 
 function Studio(): VNode {
   const { pathname, search } = useCell(address);
-  const { data: launch, error } = useQuery<Launch>("/launch");
+  const { data: launch } = useQuery<Launch>("/launch");
   const page = PAGES.find(({ path }) => path === pathname) ?? PAGES[0];
   lastSearch.set(page.path, search);
   useEffect(() => {
@@ -60,13 +59,9 @@ function Studio(): VNode {
         <Tools launch={launch} />
       </header>
       <main>
-        {launch ? (
-          <LaunchContext.Provider value={launch}>
-            <page.View />
-          </LaunchContext.Provider>
-        ) : (
-          error && <Notice tone="bad">{error}</Notice>
-        )}
+        <LaunchContext.Provider value={launch ?? NOT_YET_KNOWN}>
+          <page.View />
+        </LaunchContext.Provider>
       </main>
       <Toast />
     </>

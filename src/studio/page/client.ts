@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { Cell, useCell } from "./cell.ts";
 import { token } from "./token.ts";
 
@@ -40,7 +40,7 @@ export interface Query<Data> {
 export function useQuery<Data>(path: string, { live = false }: { live?: boolean } = {}): Query<Data> {
   const [state, setState] = useState<{ path?: string; data?: Data; error?: string }>({});
   const round = useCell(refreshes);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const stop = new AbortController();
     let timer: ReturnType<typeof setTimeout> | undefined;
     const read = async (): Promise<void> => {

@@ -42,7 +42,7 @@ export function rewardSettings(params: URLSearchParams): SummaryRequest {
 }
 
 export function RewardFields({ decision: { outcomes } }: { decision: Decision }): VNode {
-  const only = outcomes.length > 1 ? "Choose one" : (outcomes[0] ?? "None recorded");
+  const only = outcomes.length > 1 ? "Choose one" : (outcomes[0] ?? "none");
   return (
     <>
       <Field name="outcome" label="Outcome" fallback={only} choices={outcomes.length > 1 ? outcomes : []} />

@@ -26,11 +26,16 @@ export function here(changes: Params): string {
   return href(address.value.pathname, changes, address.value.searchParams);
 }
 
+/** When this changes the reader is somewhere new, and starts from the top. */
+function placeOf({ pathname, searchParams }: URL): string {
+  return [pathname, ...["id", "after", "from"].map((name) => searchParams.get(name))].join();
+}
+
 export function go(to: string, { replace = false }: { replace?: boolean } = {}): void {
-  const { pathname } = location;
+  const left = placeOf(address.value);
   history[replace ? "replaceState" : "pushState"](null, "", to);
-  if (pathname !== location.pathname) scrollTo(0, 0);
   address.set(new URL(location.href));
+  if (placeOf(address.value) !== left) scrollTo(0, 0);
 }
 
 /** Plain links stay plain links, to be copied or opened in a tab, and a simple click on one loads nothing. */

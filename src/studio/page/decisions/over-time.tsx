@@ -12,6 +12,7 @@ import { SERIES, Swatch, seriesColor } from "../parts/marks.tsx";
 
 /** With fewer periods than this a line alone would hide where its points are. */
 const SPARSE = 30;
+const TIP = { lineHeight: 1.3 };
 
 interface Period extends Partial<Traffic> {
   readonly action: string;
@@ -70,7 +71,7 @@ export function OverTime({ decision }: { decision: Decision }): VNode {
 
   const traffic = (): PlotOptions => ({
     ...common,
-    y: { ...axis, tickFormat: compact },
+    y: { ...axis, tickFormat: (steps: number) => (Number.isInteger(steps) ? compact(steps) : "") },
     marks: [
       gridY({ ticks: 4 }),
       rectY([...named, ...others], {
@@ -80,7 +81,7 @@ export function OverTime({ decision }: { decision: Decision }): VNode {
         fill: "color",
         insetRight: 1.5,
         title: describe,
-        tip: true,
+        tip: TIP,
       }),
       pinMarks(pins),
     ],
@@ -95,7 +96,7 @@ export function OverTime({ decision }: { decision: Decision }): VNode {
         pinMarks(pins),
         ruleY([0], { strokeOpacity: 0.3 }),
         lineY(named, { x: middle, y, z: "color", stroke: "color", strokeWidth: 1.75 }),
-        dot(named, { x: middle, y, fill: "color", r: radius, title: describe, tip: true }),
+        dot(named, { x: middle, y, fill: "color", r: radius, title: describe, tip: TIP }),
       ],
     };
   };

@@ -5,7 +5,7 @@ import { count, figure, percent } from "../format.ts";
 import type { Decision } from "../log-summary.tsx";
 import { Card, Facts } from "../parts/card.tsx";
 import { Bar, Swatch, seriesColor } from "../parts/marks.tsx";
-import { Notice } from "../parts/notice.tsx";
+import { Notice, Sentences } from "../parts/notice.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { OverTime } from "./over-time.tsx";
 
@@ -16,7 +16,7 @@ const CHECKS: Record<FailingCheck["check"], string> = {
   propensities: "Propensities are missing",
   explored: "The log never explored",
   weights: "Propensities look wrong",
-  rewards: "There is no single reward",
+  rewards: "There is no reward to learn from",
   missingRewards: "Rewards go missing unevenly",
   rewardRange: "Rewards are out of range",
 };
@@ -61,7 +61,7 @@ export function DecisionReport({ decision }: { decision: Decision }): VNode {
       />
       {failingChecks.map(({ check, message }) => (
         <Notice key={message} tone="warn" title={CHECKS[check]}>
-          <p>{message}</p>
+          <Sentences of={[message]} />
         </Notice>
       ))}
       <OverTime decision={decision} />

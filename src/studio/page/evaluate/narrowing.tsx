@@ -1,4 +1,4 @@
-import { areaY, dot, gridY, lineY, type PlotOptions, pointer, ruleY, text, tip } from "@observablehq/plot";
+import { areaY, dot, gridY, lineY, type PlotOptions, pointer, ruleY, tip } from "@observablehq/plot";
 import type { VNode } from "preact";
 import type { Evaluation, Look } from "../../protocol.ts";
 import { compact, counted, range, signed } from "../format.ts";
@@ -49,19 +49,11 @@ function optionsOf({ candidates, minLift }: Evaluation): PlotOptions {
       lineY(points, { ...line, y: "lower", strokeWidth: 1, strokeOpacity: 0.6 }),
       lineY(points, { ...line, y: "lift", strokeWidth: 2 }),
       ruleY([minLift], { stroke: "var(--text)", strokeDasharray: "4 4", strokeOpacity: 0.7 }),
-      text([minLift], {
-        y: (value: number) => value,
-        text: () => "a band must clear this line",
-        frameAnchor: "right",
-        dy: -9,
-        stroke: "var(--surface)",
-        fill: "var(--muted)",
-      }),
       dot(
         series.flatMap((looks) => looks.slice(-1)),
         { x: "steps", y: "lift", fill: "color", r: 3.5 },
       ),
-      tip(points, pointer({ x: "steps", y: "lift", title })),
+      tip(points, pointer({ x: "steps", y: "lift", title, lineHeight: 1.3 })),
     ],
   };
 }

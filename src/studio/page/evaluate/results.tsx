@@ -34,7 +34,11 @@ export function Results({ evaluation, done, pins }: ResultsProps): VNode {
   const passingFirst = [...candidates.entries()].sort(([, a], [, b]) => Number(b.verdict.ok) - Number(a.verdict.ok));
   return (
     <>
-      <Card title={`Lift on ${decision}`} hint={`over ${reference}${done ? "" : ", so far"}`}>
+      <Card
+        title={`Lift on ${decision}`}
+        hint={`over ${reference}${done ? "" : ", so far"}`}
+        aside={<span class="muted small">To pass, a band must clear the dashed line</span>}
+      >
         <Narrowing evaluation={evaluation} />
         <Table columns={columns} rows={candidates} />
       </Card>

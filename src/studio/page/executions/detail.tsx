@@ -39,7 +39,7 @@ export function Detail({ id }: { id: string }): VNode {
 }
 
 function Contents({ detail }: { detail: ExecutionDetail }): VNode {
-  const { execution, approvals, run, entries } = detail;
+  const { execution, approvals, run, runError, entries } = detail;
   const { id, flow, version, principal, parentId, startedAt, updatedAt, wakeAt } = execution;
   const hasChildren = entries.some(({ type }) => type === "child.started");
   return (
@@ -59,6 +59,11 @@ function Contents({ detail }: { detail: ExecutionDetail }): VNode {
       {approvals.map((approval) => (
         <ApprovalCard key={approval.selectionId} approval={approval} />
       ))}
+      {runError && (
+        <Notice tone="bad" title="The run record cannot be read">
+          <p>{runError}</p>
+        </Notice>
+      )}
       {run && <Turns run={run} />}
       <Timeline detail={detail} />
     </>

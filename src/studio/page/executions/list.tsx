@@ -1,4 +1,4 @@
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import type { ExecutionSummary } from "../../../index.ts";
 import type { ExecutionPage } from "../../protocol.ts";
 import { useQuery } from "../client.ts";
@@ -40,7 +40,8 @@ function columnsOf(open: string | null): Column<ExecutionSummary>[] {
   ];
 }
 
-export function List(): VNode | null {
+/** `children` stand above the list, and wait for it, so that their requests cannot hold it up. */
+export function List({ children }: { children: ComponentChildren }): VNode | null {
   const params = useParams();
   const filter = Object.fromEntries(FILTERS.map((name) => [name, params.get(name) ?? undefined]));
   const path = href("/executions", filter);
@@ -53,6 +54,7 @@ export function List(): VNode | null {
   return (
     <>
       {error && <Notice tone="bad">{error}</Notice>}
+      {children}
       {filter.parentId && (
         <Notice tone="info">
           Children of <code>{filter.parentId}</code>.{" "}
@@ -60,7 +62,7 @@ export function List(): VNode | null {
         </Notice>
       )}
       <section class="card list" aria-label="Executions" aria-busy={stale}>
-        <Table columns={columnsOf(params.get("id"))} rows={executions} keyOf={({ id }) => id} />
+        <Table key={filter.after} columns={columnsOf(params.get("id"))} rows={executions} keyOf={({ id }) => id} />
         <Pager
           keyed
           back={["Newer", filter.after && here({ after: cameFrom.get(path) })]}

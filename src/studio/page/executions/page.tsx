@@ -46,8 +46,7 @@ export function ExecutionsPage(): VNode {
           <Field name="flow" label="Flow" type="text" fallback="Any" clears="after" />
           <Field name="status" label="Status" fallback="Any" choices={Object.keys(STATUS_TONES)} clears="after" />
         </div>
-        {id === null && <Pending />}
-        <List key="list" />
+        <List>{id === null && <Pending />}</List>
       </div>
       {id !== null && <Detail id={id} />}
     </div>

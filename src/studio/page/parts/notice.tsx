@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import { inFields } from "../field-names.ts";
 import type { Tone } from "./badge.tsx";
 import { Icon, type IconName } from "./icon.tsx";
 
@@ -17,11 +18,11 @@ export function Notice({ tone, title, children }: { tone: Tone; title?: string; 
 }
 
 export function Sentences({ of }: { of: readonly string[] }): VNode | null {
-  if (of.length <= 1) return of[0] === undefined ? null : <p>{of[0]}</p>;
+  if (of.length <= 1) return of[0] === undefined ? null : <p>{inFields(of[0])}</p>;
   return (
     <ul class="sentences">
       {of.map((sentence) => (
-        <li key={sentence}>{sentence}</li>
+        <li key={sentence}>{inFields(sentence)}</li>
       ))}
     </ul>
   );
