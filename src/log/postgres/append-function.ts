@@ -1,6 +1,6 @@
 /** The database function that writes a batch, and the form in which it takes one. Both are part of the format. */
 
-import { COMMIT_DURABLY, NOW } from "./fragments.ts";
+import { COMMIT_DURABLY, KEPT_PLANS, NOW } from "./fragments.ts";
 
 // Stored text holds no control characters, so these can part values, which spares escaping them.
 const COLUMN_END = "\x1d";
@@ -22,16 +22,10 @@ function unpack(column: string, index: number): string {
   return `${column}[] := string_to_array(parts[${index + 1}], chr(${VALUE_END.charCodeAt(0)}), chr(${NULL.charCodeAt(0)}));`;
 }
 
-/**
- * A batch is one call. It is a function so that its plans are kept without prepared statements, which
- * poolers lose, and so that they use the index even if they were made while the tables were empty.
- * Rows are locked in order of name, which keeps two batches from deadlocking.
- */
+/** A batch is one call. Rows are locked in order of name, which keeps two batches from deadlocking. */
 export function appendFunction(s: string): string {
   return `
-    CREATE FUNCTION ${s}.append(packed text, batch bigint, wake boolean) RETURNS text LANGUAGE plpgsql
-    SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off
-    SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+    CREATE FUNCTION ${s}.append(packed text, batch bigint, wake boolean) RETURNS text ${KEPT_PLANS} AS $$
     DECLARE
       parts text[] := string_to_array(packed, chr(${COLUMN_END.charCodeAt(0)}));
       ${APPEND_COLUMNS.map(unpack).join("\n")}

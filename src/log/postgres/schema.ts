@@ -4,6 +4,7 @@ import type { OpenMode } from "../open-store.ts";
 import { indexStatements } from "../shared-sql.ts";
 import { appendFunction } from "./append-function.ts";
 import { inTransaction, type Query } from "./connection.ts";
+import { readFunction } from "./read.ts";
 
 /** The name as SQL writes it. */
 export function quoteSchema(name: string): string {
@@ -52,7 +53,7 @@ export async function prepareSchema(query: Query, name: string, mode: OpenMode):
       await query("SELECT pg_advisory_xact_lock(hashtext($1))", [`loom ${name}`]);
       const found = await inspect(query, name);
       if (found === null) await query(`CREATE SCHEMA ${s}`);
-      if (!found) await query(`${tables(s)} ${appendFunction(s)}`);
+      if (!found) await query(`${tables(s)} ${readFunction(s)} ${appendFunction(s)}`);
     });
   }
   const [format] = await query<{ version: number }>(`SELECT version FROM ${s}.loom_format`);

@@ -1,20 +1,16 @@
 import { AppendQueue } from "../append-queue.ts";
 import { GroupCommit } from "../group-commit.ts";
 import type { OpenMode, PostgresPool } from "../open-store.ts";
-import { type EventRow, type ScanQueries, scanStreams, toEvent } from "../scan.ts";
-import { ROW_COLUMNS } from "../shared-sql.ts";
-import type { EventStore, ReadOptions, StreamSlice } from "../store.ts";
-import { columns, commitBatch } from "./append.ts";
+import { type ScanQueries, scanStreams } from "../scan.ts";
+import type { EventStore } from "../store.ts";
+import { commitBatch } from "./append.ts";
 import { Connection, type Query } from "./connection.ts";
 import { PostgresExecutions } from "./executions.ts";
 import { NOW } from "./fragments.ts";
+import { type Read, readStreams } from "./read.ts";
 import { prepareSchema, quoteSchema } from "./schema.ts";
 
 const CLOCK_CHECK_MS = 30_000;
-
-interface Read extends ReadOptions {
-  readonly stream: string;
-}
 
 function scanQueries(query: Query, s: string): ScanQueries {
   const heads = `SELECT n, name, tip FROM ${s}.streams`;
@@ -31,32 +27,6 @@ function scanQueries(query: Query, s: string): ScanQueries {
         "array",
       ),
   };
-}
-
-/** A stream's events, and a last row without an event that holds its tip and, for an execution, its row. */
-type ReadRow = readonly [place: number, seq: number, type: string | null, at: number, data: string | null];
-
-async function readStreams(query: Query, s: string, reads: Read[]): Promise<StreamSlice[]> {
-  const ranges = reads.map(({ stream, after = 0, types, limit }) => [stream, after, JSON.stringify(types), limit]);
-  const rows = await query<ReadRow>(
-    `SELECT place - 1, e.* FROM unnest($1::text[], $2::int[], $3::jsonb[], $4::bigint[]) WITH ORDINALITY
-       AS r(wanted, after, types, most, place),
-     LATERAL (SELECT ${ROW_COLUMNS} FROM ${s}.streams WHERE name = wanted OFFSET 0) s,
-     LATERAL (
-       (SELECT seq, type, at, data FROM ${s}.events WHERE n = s.n AND seq > after AND (types IS NULL OR types ? type)
-        ORDER BY seq LIMIT most)
-       UNION ALL SELECT tip, NULL, 0, CASE WHEN flow IS NOT NULL THEN row_to_json(s)::text END) e`,
-    columns(4, ranges),
-    "array",
-  );
-  const slices = reads.map((): StreamSlice => ({ tip: 0, events: [] }));
-  for (const row of rows) {
-    const [place, seq, type, , data] = row;
-    const { events } = slices[place] as StreamSlice;
-    if (type !== null) events.push(toEvent(row as EventRow));
-    else slices[place] = { tip: seq, events, execution: data === null ? undefined : JSON.parse(data) };
-  }
-  return slices;
 }
 
 /** How far the server's clock is ahead of ours. */
@@ -92,7 +62,7 @@ export async function openPostgres(
   const { query } = connection;
   const executions = new PostgresExecutions(connection, s);
   const appends = new AppendQueue({ lanes: 2, commit: (batch) => commitBatch(connection.writer, s, batch) });
-  const reads = new GroupCommit({ lanes: 2, maxWeight: 256, commit: (batch: Read[]) => readStreams(query, s, batch) });
+  const reads = new GroupCommit({ maxWeight: 256, commit: (batch: Read[]) => readStreams(query, s, batch) });
 
   const erase = async (stream: string): Promise<void> => {
     await connection.writer.query(
