@@ -16,12 +16,13 @@ export async function open(path: string, work: Work): Promise<Contender> {
   const step = task("step", async (_name: string) => work.value());
   const flow = entrypoint({ name: "bench", checkpointer }, async (_input: { n: number }) => {
     await decide();
-    return work.steps(step);
+    return work.steps(async (name) => await step(name));
   });
   const { db } = checkpointer;
   const count = (rest: string): number => db.prepare(`SELECT count(*) FROM ${rest}`).pluck().get() as number;
   return {
-    run: (n) => flow.invoke({ n }, { durability: "sync", configurable: { thread_id: work.id() ?? `flow-${n}` } }),
+    run: async (n) =>
+      await flow.invoke({ n }, { durability: "sync", configurable: { thread_id: work.id() ?? `flow-${n}` } }),
     stored: async () => ({
       flows: count("writes WHERE channel = '__end__'"),
       records: count("writes WHERE channel = '__return__'"),

@@ -46,7 +46,7 @@ describe.each(STORE_KINDS)("on %s", (kind) => {
     const client = await fleet.open({ worker: false });
     await client.call("start", "pair", "p", 1);
     for (let deaths = 0; deaths < 3; deaths++) await doomedWorker(fleet).exited;
-    await fleet.open();
+    await fleet.open({ leaseMs: 1500 });
 
     expect(await client.call("result", "p")).toBe(fleet.runsOf("last")[0].value);
     const runs = fleet.runsOf("first");
