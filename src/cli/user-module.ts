@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { InvalidInputError } from "../index.ts";
+import { InvalidInputError } from "../learning/index.ts";
 
 /** Runs the module at a path that the user named, relative to the working directory, and gives its exports. */
 export async function loadUserModule(path: string): Promise<Record<string, unknown>> {

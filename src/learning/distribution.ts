@@ -22,11 +22,16 @@ export class Distribution {
     if (probabilities === this.#frozen) return undefined;
     if (Object.isFrozen(probabilities)) return this.#loadFrozen(probabilities);
     if (size === this.size && this.#holds(probabilities)) return undefined;
-    const problem = probabilitiesProblem(probabilities, size);
-    if (problem) return problem;
     const values = this.#rewrite(size);
-    for (let i = 0; i < size; i++) values[i] = probabilities[i] as number;
-    return undefined;
+    // Checked as it is copied. Only what is not plainly right goes on to the full rule, with its tolerance and wording.
+    let sum = 0;
+    for (let i = 0; i < size; i++) {
+      const p = probabilities[i];
+      if (typeof p !== "number" || p < 0 || p > 1) return this.#doubt(probabilities);
+      values[i] = p;
+      sum += p;
+    }
+    return Math.abs(sum - 1) < 1e-9 ? undefined : this.#doubt(probabilities);
   }
 
   /** Puts `mass` on one action. It must be 1, unless there are just two and the other can take the rest. */
@@ -36,6 +41,13 @@ export class Distribution {
     for (let i = 0; i < size; i++) values[i] = i === index ? mass : 1 - mass;
     this.#index = index;
     this.#mass = mass;
+  }
+
+  /** What is refused is forgotten, so that it cannot later pass as the values already held. */
+  #doubt(probabilities: readonly number[]): string | undefined {
+    const problem = probabilitiesProblem(probabilities, this.size);
+    if (problem) this.size = 0;
+    return problem;
   }
 
   #holds(probabilities: readonly number[]): boolean {

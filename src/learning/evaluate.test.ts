@@ -272,3 +272,10 @@ describe("bad input", () => {
     await expect(evaluatePolicy([{ type: "decision.recorded" }], always("a"))).rejects.toThrow("trajectories()");
   });
 });
+
+test("probabilities that were refused are refused again", () => {
+  const evaluator = createEvaluator([always("a")]);
+  const [row] = logOf({ propensity: undefined, probabilities: [0.5, 0.4], reward: 1 });
+  expect(() => evaluator.add(row)).toThrow(/sum to 1/);
+  expect(() => evaluator.add(row)).toThrow(/sum to 1/);
+});

@@ -1,7 +1,7 @@
 import { LimitExceededError } from "../runtime/errors.ts";
 import { grown } from "./grown.ts";
 
-export const MAX_UNITS = 10_000_000;
+const MAX_UNITS = 10_000_000;
 
 /** Numbers units: a named one from 1 up, and a trajectory without one, which cannot return, from -1 down. */
 export class UnitNumbers {

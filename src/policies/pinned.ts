@@ -62,8 +62,10 @@ export async function pinnedPolicy<A = string>(
   const pin = manifest && canary > 0 ? cachedPin<A>(name, manifest) : undefined;
   const floor = givenFloor ?? pin?.floor ?? DEFAULT_FLOOR;
   const rest = exactSelect(fallback);
-  if (!pin && floor === 0) return fallback;
-  if (!manifest || !pin) return { id: fallback.id, version: fallback.version, select: withFloor(rest, floor) };
+  if (!manifest || !pin) {
+    const select = floor === 0 ? fallback.select.bind(fallback) : withFloor(rest, floor);
+    return { id: fallback.id, version: fallback.version, select };
+  }
 
   const pinned = exactSelect(pin.policy);
   const orFallback: ExactSelect<A> = (context, actions, draw) => {

@@ -16,7 +16,11 @@ export function moduleOnFile(policy: Policy<unknown>): Policy<unknown> {
   let other: unknown[] | undefined;
 
   function select(context: Context, actions: readonly unknown[], draw?: Draw): Choice<unknown> {
-    if (actions !== shared) [shared, same, other] = [actions, [...actions], otherKind(actions)];
+    if (actions !== shared) {
+      shared = actions;
+      same = [...actions];
+      other = otherKind(actions);
+    }
     if (!other || !prefersOther) {
       const choice = policy.select(context, same.slice(), draw);
       if (!other || typeof choice?.action === typeof same[0]) return choice;

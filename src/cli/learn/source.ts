@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { Loom } from "../../index.ts";
 import { type CreditOptions, type TrajectoryPages, trajectories } from "../../learning/index.ts";
 import type { FileLogOptions } from "../logs/file-log.ts";
@@ -21,6 +22,8 @@ export async function withLog<Result>(
 ): Promise<Result> {
   const useLog = (log: Log): Promise<Result> => use(withProgress(log)).catch(throwInFlags);
   if (flags.log !== undefined) {
+    // Every row dies young. V8 sometimes judges otherwise from the first pages, and then runs a third slower.
+    setFlagsFromString("--no-allocation-site-pretenuring");
     const { withFileLog } = await import("../logs/file-log.ts");
     return withFileLog(flags.log, { ...flags, ...reading }, useLog);
   }

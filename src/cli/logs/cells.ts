@@ -7,8 +7,8 @@ import { type Notation, numberIn, shortDecimal } from "./numbers.ts";
 /** How R, SQL and Postgres's COPY write a missing value. */
 const MISSING = /^\s*(?:NA|NULL|null|\\N|)\s*$/;
 const BOOLEAN = /^(?:true|false)$/i;
-/** Text that is no number, and needs no tidying. */
-const WORD = /^[A-Za-z][!-~]*$/;
+/** Text that is no number or boolean, and needs no tidying. */
+const WORD = /^(?!true$|false$)[a-z][!-~]*$/i;
 /** A postcode or a long id would lose digits as a number. */
 const IDENTIFIER = /^(?:0\d+|\d{16,})$/;
 
@@ -50,7 +50,7 @@ export function numberCell(cell: unknown, notation: Notation): number | undefine
 export function contextCell(cell: string, notation: Notation): Json | undefined {
   const short = shortDecimal(cell, notation);
   if (short >= 0) return short;
-  if (WORD.test(cell)) return booleanIn(cell) ?? cell;
+  if (WORD.test(cell)) return cell;
   const text = cell.trim();
   if (text === "") return undefined;
   const value = numberIn(text, notation);
@@ -59,7 +59,7 @@ export function contextCell(cell: string, notation: Notation): Json | undefined 
 }
 
 function booleanIn(text: string): boolean | undefined {
-  return text.length >= 4 && text.length <= 5 && BOOLEAN.test(text) ? text.length === 4 : undefined;
+  return BOOLEAN.test(text) ? text.length === 4 : undefined;
 }
 
 /** A list, or the JSON text of one. */

@@ -24,14 +24,21 @@ async function* readRows(file: RowFile, header: Header, encoding?: string): Asyn
   // Papa's "fast mode" measures slower than its general one.
   const parser = new Papa.Parser({ delimiter: header.delimiter, newline: "\n", fastMode: false });
   let unfinished = "";
+  let tried = 0;
   let firstRow = 1;
   // Some writers end each row, or the header alone, with a delimiter. The first row shows which.
   let width: number | undefined;
 
   for await (const { text, progress, last } of readText(file.path, encoding)) {
     const input = unfinished + text;
+    // A long row is parsed again only when it has doubled, or the time for it would grow with its square.
+    if (!last && input.length < 2 * tried) {
+      unfinished = input;
+      continue;
+    }
     const { data: rows, errors, meta }: Papa.ParseResult<string[] | undefined> = parser.parse(input, 0, !last);
     unfinished = input.slice(meta.cursor);
+    tried = Math.min(unfinished.length, LOG_LIMITS.rowLength / 2);
     checkRowLength(file.path, firstRow + rows.length, unfinished);
     const misquoted = errors.find(({ row = 0 }: Papa.ParseError) => row < rows.length && firstRow + row > header.row);
 

@@ -4,6 +4,9 @@ import { createGunzip } from "node:zlib";
 import { InvalidInputError, LimitExceededError, messageOf } from "../../learning/index.ts";
 import { LOG_LIMITS } from "./rows.ts";
 
+/** In bytes. The rows of so small a piece stay in the processor's cache, and few outlive a garbage collection. */
+const PIECE = 16_384;
+
 export interface TextChunk {
   /** Every line end is `\n`. */
   readonly text: string;
@@ -13,7 +16,7 @@ export interface TextChunk {
 
 /** A file's text, a chunk at a time. Bytes that are not in `encoding` are refused, never replaced. */
 export async function* readText(path: string, encoding: string = "utf-8"): AsyncGenerator<TextChunk> {
-  const file = createReadStream(path);
+  const file = createReadStream(path, { highWaterMark: 16 * PIECE });
   // The loop below hears of a failure in either stream.
   const bytes = /\.gz$/i.test(path) ? pipeline(file, createGunzip({ chunkSize: 65_536 }), (): void => {}) : file;
   try {
@@ -21,9 +24,11 @@ export async function* readText(path: string, encoding: string = "utf-8"): Async
     const decoder = new TextDecoder(encoding, { fatal: true });
     let held = "";
     for await (const chunk of bytes) {
-      const text: string = held + decoder.decode(chunk, { stream: true });
-      held = text.endsWith("\r") ? "\r" : "";
-      yield { text: unixLines(held ? text.slice(0, -1) : text), progress: file.bytesRead / size, last: false };
+      for (let from = 0; from < chunk.length; from += PIECE) {
+        const text: string = held + decoder.decode(chunk.subarray(from, from + PIECE), { stream: true });
+        held = text.endsWith("\r") ? "\r" : "";
+        yield { text: unixLines(held ? text.slice(0, -1) : text), progress: file.bytesRead / size, last: false };
+      }
     }
     yield { text: unixLines(held + decoder.decode()), progress: 1, last: true };
   } catch (cause) {
