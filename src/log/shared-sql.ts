@@ -1,6 +1,6 @@
 /** The SQL that reads the same in both dialects. */
 
-import type { ExecutionRow, RowFilter } from "./execution-index.ts";
+import { EXECUTION_STATUSES, type ExecutionRow, type ExecutionStatus, type RowFilter } from "./execution-index.ts";
 
 /** The column behind each field of an execution's row. */
 export const ROW_FIELDS: Record<keyof ExecutionRow, string> = {
@@ -30,7 +30,7 @@ const UNUSUAL = "status <> 'running' AND status <> 'completed'";
 export function indexStatements(streams: string, inbox: string): string {
   return `
     CREATE INDEX streams_owned ON ${streams} (owner) WHERE owner IS NOT NULL;
-    CREATE INDEX streams_due ON ${streams} (wake_at) WHERE wake_at IS NOT NULL;
+    CREATE INDEX streams_due ON ${streams} (flow, version, wake_at) WHERE wake_at IS NOT NULL;
     CREATE INDEX streams_status ON ${streams} (status, n) WHERE ${UNUSUAL};
     CREATE INDEX streams_children ON ${streams} (parent) WHERE parent IS NOT NULL;
     CREATE INDEX inbox_due ON ${inbox} (n) WHERE due;`;
@@ -49,6 +49,14 @@ export interface Binder {
   among(values: readonly string[]): string;
 }
 
+/** The running executions and those with the other statuses, each found through its own index. */
+function unfinished(streams: string, statuses: readonly ExecutionStatus[]): string {
+  const owned = `SELECT n FROM ${streams} WHERE owner IS NOT NULL`;
+  const others = EXECUTION_STATUSES.filter((status) => status !== "running" && statuses.includes(status));
+  if (others.length === 0) return owned;
+  return `${owned} UNION ALL SELECT n FROM ${streams} WHERE ${UNUSUAL} AND status IN ('${others.join("', '")}')`;
+}
+
 export function listQuery(streams: string, filter: RowFilter, bind: Binder): string {
   const { statuses } = filter;
   const only = (test: (status: string) => boolean): boolean => statuses?.every(test) === true;
@@ -59,7 +67,7 @@ export function listQuery(streams: string, filter: RowFilter, bind: Binder): str
     statuses && `status IN (${statuses.map(bind.value).join(", ") || "NULL"})`,
     // These two follow from the statuses, and let the planner use a partial index.
     only((status) => status !== "running" && status !== "completed") && UNUSUAL,
-    only((status) => status === "running") && `n IN (SELECT n FROM ${streams} WHERE owner IS NOT NULL)`,
+    statuses?.includes("running") && !statuses.includes("completed") && `n IN (${unfinished(streams, statuses)})`,
     filter.parent !== undefined && `parent = ${bind.value(filter.parent)}`,
     filter.owner !== undefined && `owner = ${bind.value(filter.owner)}`,
     filter.updatedBefore !== undefined && `updated_at < ${bind.value(Math.ceil(filter.updatedBefore))}`,

@@ -60,7 +60,10 @@ export class PostgresExecutions implements ExecutionIndex {
            SELECT n FROM ${streams} WHERE n = ANY(${this.#mailed()}) AND owner IS NULL AND status || '' = 'waiting' AND ${known}
            LIMIT $4 FOR UPDATE SKIP LOCKED
          ), due AS (
-           SELECT n FROM ${streams} WHERE wake_at <= ${NOW} AND ${known} ORDER BY wake_at LIMIT $4 FOR UPDATE SKIP LOCKED)
+           SELECT n FROM unnest($2::text[], $3::text[]) AS f(flow, version), LATERAL (
+             SELECT n, wake_at FROM ${streams} s WHERE (s.flow, s.version) = (f.flow, f.version) AND wake_at <= ${NOW}
+             ORDER BY wake_at LIMIT $4 FOR UPDATE SKIP LOCKED) found
+           ORDER BY wake_at, n)
          UPDATE ${streams} SET owner = $1, status = 'running', wake_at = NULL, epoch = epoch + 1
          WHERE n = ANY(ARRAY(SELECT n FROM mailed UNION ALL SELECT n FROM due LIMIT $4)) RETURNING name`,
         [worker, flows.map((flow) => flow.name), flows.map((flow) => flow.version), limit],

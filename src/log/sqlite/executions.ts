@@ -1,4 +1,5 @@
 import type { ClaimRequest, ExecutionIndex, ExecutionRow, Message, RowFilter } from "../execution-index.ts";
+import { GroupCommit } from "../group-commit.ts";
 import { listQuery, shelveMailStatement } from "../shared-sql.ts";
 import { send } from "./append.ts";
 import type { Database } from "./database.ts";
@@ -6,9 +7,13 @@ import { hasExited, pidSpace } from "./processes.ts";
 
 const KNOWN = "(flow, version) IN (SELECT value ->> 'name', value ->> 'version' FROM json_each(:flows))";
 const WITH_MAIL = "inbox i INDEXED BY inbox_due CROSS JOIN streams s ON s.n = i.n WHERE due";
+// Asked flow by flow, so that a backlog of flows that this worker does not know costs it nothing.
+const DUE = `SELECT s.n FROM json_each(:flows) f CROSS JOIN streams s WHERE s.n IN (
+  SELECT n FROM streams WHERE flow = f.value ->> 'name' AND version = f.value ->> 'version' AND wake_at <= :now
+  ORDER BY wake_at LIMIT +:limit)`;
 const CLAIMABLE = `
   SELECT * FROM (SELECT DISTINCT s.n FROM ${WITH_MAIL} AND owner IS NULL AND status = 'waiting' AND ${KNOWN} LIMIT +:limit)
-  UNION ALL SELECT * FROM (SELECT n FROM streams WHERE wake_at <= :now AND ${KNOWN} ORDER BY wake_at LIMIT +:limit)
+  UNION ALL SELECT * FROM (${DUE} ORDER BY s.wake_at, s.n LIMIT +:limit)
   LIMIT +:limit`;
 const CLAIM = `UPDATE streams SET owner = :worker, status = 'running', wake_at = NULL, epoch = epoch + 1
   WHERE n IN (${CLAIMABLE}) RETURNING name`;
@@ -25,9 +30,14 @@ export class SqliteExecutions implements ExecutionIndex {
   readonly #db: Database;
   readonly #listeners = new Set<() => void>();
   readonly #pidSpace = pidSpace();
+  readonly #outbox: GroupCommit<Message, boolean>;
 
   constructor(db: Database) {
     this.#db = db;
+    this.#outbox = new GroupCommit({
+      commit: (messages) => db.write(() => messages.map((message) => send(db, message))),
+      weigh: (message) => 1 + (message.data.length >> 14),
+    });
   }
 
   list(filter: RowFilter): Promise<ExecutionRow[]> {
@@ -43,7 +53,7 @@ export class SqliteExecutions implements ExecutionIndex {
   }
 
   async send(message: Message): Promise<boolean> {
-    const accepted = await this.#db.write(() => send(this.#db, message));
+    const accepted = await this.#outbox.submit(message);
     this.notify();
     return accepted;
   }
@@ -88,6 +98,11 @@ export class SqliteExecutions implements ExecutionIndex {
   watch(listener: () => void): () => void {
     this.#listeners.add(listener);
     return () => void this.#listeners.delete(listener);
+  }
+
+  /** Commits the messages that are queued. */
+  flush(): Promise<void> {
+    return this.#outbox.idle();
   }
 
   notify(): void {

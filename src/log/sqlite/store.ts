@@ -106,7 +106,7 @@ export async function openSqlite(path: string, mode: OpenMode): Promise<EventSto
     erase: (stream) => db.write(() => erase(db, stream)),
     now: () => Date.now(),
     async close(): Promise<void> {
-      await queue.close();
+      await Promise.all([queue.close(), executions.flush()]);
       db.close();
     },
   };
