@@ -55,7 +55,12 @@ export function executionAccessPolicy({ rules = {}, strict = false }: AccessOpti
 }
 
 /** The caller's principal, without any other field it came with, or undefined for the host. */
-export function identify(policy: AccessPolicy, { principal, system }: Caller = {}): Principal | undefined {
+export function identify(policy: AccessPolicy, caller: Caller = {}): Principal | undefined {
+  // Taken for options that name nobody, a bare principal would be granted all that the host is.
+  if (typeof caller !== "object" || caller === null || "tenant" in caller) {
+    throw new InvalidInputError(`Options are an object such as { principal: { id, tenant } }, not ${show(caller)}.`);
+  }
+  const { principal, system } = caller;
   if (principal === undefined) {
     if (!policy.strict || system === true) return undefined;
     throw new ExecutionDeniedError("Access is strict: pass a principal, or system: true for the host's own call.");

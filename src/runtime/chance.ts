@@ -39,18 +39,14 @@ export function newSeed(): string {
 /** Values that look random and follow from an execution's seed, so that none needs recording. */
 export class Chance {
   readonly #seed: string;
-  #draws = 0;
 
   constructor(seed: string) {
     this.#seed = seed;
   }
 
-  random(): number {
-    return this.#hash(`draw ${this.#draws++}`).readUIntBE(0, 6) / 2 ** 48;
-  }
-
-  uuid(): string {
-    return this.uuidFor(`draw ${this.#draws++}`);
+  /** The number from 0 up to 1 that belongs to `purpose`. */
+  numberFor(purpose: string): number {
+    return this.#hash(purpose).readUIntBE(0, 6) / 2 ** 48;
   }
 
   /** The version 4 UUID that belongs to `purpose`. */

@@ -24,6 +24,15 @@ export type Recorder = "flow" | "host" | Principal;
 /** Choices to take in place of a decider's, by decision id. */
 export type Overrides = Readonly<Record<string, unknown>>;
 
+/** What a flow did on being given the result of the call `after`. */
+export interface Turn {
+  readonly after: string;
+  /** Each call's id, and how many retries the execution had had when it first made that call. */
+  readonly calls: readonly (readonly [id: string, retries: number])[];
+  /** What its random values were derived from. */
+  readonly draws: readonly string[];
+}
+
 /** An `id` is the name of a `ctx` call, with `#2`, `#3` and so on after the name's first use. */
 export interface EventFields {
   "execution.started": {
@@ -40,11 +49,11 @@ export interface EventFields {
   /** What stands before this event was copied from the execution `from`. */
   "execution.forked": { from: string; seed: string };
   "execution.completed": { result?: unknown };
-  /** `undo` names the call whose error ended the flow, and then the calls made because of that error. */
-  "execution.failed": { error?: unknown; undo?: readonly string[] };
+  /** A retry runs the failed calls in `undo` again. `kept` is what other branches went on to do meanwhile. */
+  "execution.failed": { error?: unknown; undo?: readonly string[]; kept?: readonly Turn[] };
   "execution.cancelled": { by?: Principal };
   "execution.halted": { reason: string };
-  /** The calls in `undo` may run again, and a later record under one of their ids replaces the earlier. */
+  /** The calls in `undo` and those that followed from them run again. Of two records with one id, the later counts. */
   "execution.retried": { undo?: readonly string[] };
   "execution.compacted": Record<never, never>;
   "decision.recorded": {

@@ -1,7 +1,7 @@
 /** The appends with which an execution begins and ends, whoever makes them. */
 
 import { randomUUID } from "node:crypto";
-import type { ExecutionIdentity, ExecutionState, ExecutionStatus, Message } from "../log/execution-index.ts";
+import type { Effects, ExecutionIdentity, ExecutionState, ExecutionStatus, Message } from "../log/execution-index.ts";
 import type { Append, EventStore, NewEvent } from "../log/store.ts";
 import { decode, encode } from "./codec.ts";
 import { ExecutionCancelledError, ExecutionHaltedError } from "./errors.ts";
@@ -36,12 +36,18 @@ export function queued(now: number): ExecutionState {
 }
 
 /** Creates an execution for any worker to claim. */
-export function enqueue(id: string, started: Started, events: readonly NewEvent[], now: number): Append {
+export function enqueue(
+  id: string,
+  started: Started,
+  events: readonly NewEvent[],
+  now: number,
+  effects?: Effects,
+): Append {
   return {
     stream: streamOf(id),
     expectedTip: 0,
     events,
-    execution: { epoch: 0, identity: identityOf(started), state: queued(now) },
+    execution: { epoch: 0, identity: identityOf(started), state: queued(now), effects },
   };
 }
 
@@ -77,6 +83,11 @@ export function reportToParent(id: string, { parent }: Started, ending: Ending, 
 /** The child that a message from `reportToParent` is about. */
 export function reportingChild(message: Message): string {
   return message.key.slice(message.key.indexOf(" ", "child ".length) + 1);
+}
+
+/** `data` is the signal, encoded. */
+export function signalMessage(id: string, { key, sentAt }: EventFields["signal.received"], data: string): Message {
+  return { stream: streamOf(id), key: `signal ${key}`, type: "signal", at: sentAt, data };
 }
 
 export function cancelMessage(id: string, by: Principal | undefined, at: number): Message {

@@ -33,6 +33,17 @@ export function checkNumber(what: string, value: unknown, least: number = 0): as
   }
 }
 
+/** A misspelt option would otherwise be a timeout that never comes, or a reward for the wrong decision. */
+export function checkFields(what: string, value: unknown, known: readonly string[]): void {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) {
+    throw new InvalidInputError(`${what} must be an object, { ${known.join(", ")} }, not ${show(value)}.`);
+  }
+  for (const field in value) {
+    if (!known.includes(field))
+      throw new InvalidInputError(`${what} cannot have ${show(field)}. Use ${known.join(", ")}.`);
+  }
+}
+
 /** A value as an error message quotes it. */
 export function show(value: unknown): string {
   let text: string;

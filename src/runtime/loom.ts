@@ -8,14 +8,14 @@ import { compact } from "./commands/compact.ts";
 import { fork } from "./commands/fork.ts";
 import { list } from "./commands/list.ts";
 import { readEvents } from "./commands/read-events.ts";
-import { recordOutcome } from "./commands/record-outcome.ts";
+import { OutcomeRecorder } from "./commands/record-outcome.ts";
 import { retry } from "./commands/retry.ts";
 import { NO_EVENTS, openExecution, type Runtime } from "./commands/runtime.ts";
 import { signal } from "./commands/signal.ts";
 import { resultOf, Starter } from "./commands/start.ts";
 import { ClosedError, InvalidInputError, messageOf } from "./errors.ts";
 import { FlowRegistry } from "./flow-registry.ts";
-import { checkNumber } from "./limits.ts";
+import { checkFields, checkNumber } from "./limits.ts";
 import { PinCache } from "./pins.ts";
 import { Results } from "./results.ts";
 import { summarize } from "./streams.ts";
@@ -23,6 +23,8 @@ import { Worker } from "./worker/worker.ts";
 
 /** Any time before 1973 is surely a duration, given by mistake. */
 const EARLIEST_DEADLINE = 1e11;
+
+const OPTIONS = ["store", "schema", "flows", "access", "worker", "concurrency", "leaseMs", "onError"];
 
 function isStore(store: StoreLocation | EventStore): store is EventStore {
   return typeof (store as EventStore | undefined)?.append === "function";
@@ -38,6 +40,22 @@ function warnSparingly(): (error: unknown) => void {
   };
 }
 
+/** A handler that throws must not take the worker's loop with it. */
+function reportTo(onError: LoomOptions["onError"]): (error: unknown) => void {
+  const warn = warnSparingly();
+  return (error) => void (async () => (onError ?? warn)(error))().catch(() => warn(error));
+}
+
+function checkOptions(options: LoomOptions): void {
+  checkFields("The options of createLoom", options, OPTIONS);
+  if (options.flows !== undefined && !Array.isArray(options.flows)) {
+    throw new InvalidInputError("flows is an array, as in { flows: [support] }.");
+  }
+  if (options.access !== undefined && typeof options.access?.allows !== "function") {
+    throw new InvalidInputError("access is a policy. Make one with executionAccessPolicy({ rules, strict }).");
+  }
+}
+
 /**
  * Opens a store and, unless `worker` is false, starts running and resuming the given flows.
  *
@@ -46,7 +64,9 @@ function warnSparingly(): (error: unknown) => void {
  * const reply = await loom.run(support, ticket, { id: ticket.id });
  */
 export async function createLoom(options: LoomOptions): Promise<Loom> {
-  const { access = executionAccessPolicy(), concurrency = 1000, leaseMs = 10_000, onError = warnSparingly() } = options;
+  checkOptions(options);
+  const { access = executionAccessPolicy(), concurrency = 1000, leaseMs = 10_000 } = options;
+  const onError = reportTo(options.onError);
   checkNumber("concurrency", concurrency, 1);
   checkNumber("leaseMs", leaseMs, 100);
   const flows = new FlowRegistry();
@@ -70,6 +90,7 @@ export async function createLoom(options: LoomOptions): Promise<Loom> {
   const workers = new Set(worker ? [worker] : []);
   const runtime: Runtime = { store, access, flows, pins, results, worker };
   const starter = new Starter(runtime);
+  const outcomes = new OutcomeRecorder(runtime);
   try {
     await worker?.start();
   } catch (error) {
@@ -100,7 +121,7 @@ export async function createLoom(options: LoomOptions): Promise<Loom> {
     retry: whileOpen((id, caller) => retry(runtime, id, caller)),
     fork: whileOpen((id, how) => fork(runtime, id, how)),
     replay: whileOpen((id, caller) => checkReplay(runtime, id, caller)),
-    recordOutcome: whileOpen((id, outcome, caller) => recordOutcome(runtime, id, outcome, caller)),
+    recordOutcome: whileOpen((id, outcome, caller) => outcomes.record(id, outcome, caller)),
     pin: whileOpen(async (name, manifest, how = {}) => {
       requireHost(access, "pin", how);
       return pins.pin(name, manifest, how) as Promise<PinEntry<never>>;
@@ -124,6 +145,7 @@ export async function createLoom(options: LoomOptions): Promise<Loom> {
     drain: whileOpen(async ({ deadline } = {}) => {
       if (worker)
         throw new InvalidInputError("This Loom has a worker, which does all due work. Use drain with worker: false.");
+      if (closing) throw new ClosedError("This Loom is closing. Make another with createLoom.");
       if (deadline !== undefined)
         checkNumber("deadline, a time such as Date.now() + 20_000,", Number(deadline), EARLIEST_DEADLINE);
       const temporary = newWorker();

@@ -5,6 +5,8 @@ import { checkName, show } from "./limits.ts";
 
 export type RecordedOutcome = EventFields["outcome.recorded"];
 
+export const OUTCOME_FIELDS: readonly string[] = ["decisionId", "key", "score", "success"];
+
 /** An execution's decisions and scores so far, and the rules for adding one, in the flow or after it. */
 export class Scores {
   #decisions: Set<string> | undefined;

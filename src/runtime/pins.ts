@@ -61,8 +61,8 @@ export class PinCache {
   }
 
   /** Fetches the revisions that a replay will ask for. */
-  async loadFor({ script, spare }: History): Promise<void> {
-    for (const entry of spare ? script.concat(...spare.values()) : script) {
+  async loadFor({ script }: History): Promise<void> {
+    for (const entry of script) {
       if (entry.type === "pin.read" && entry.revision > this.#history(entry.name).entries.length)
         await this.#read(entry.name);
     }

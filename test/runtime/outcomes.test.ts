@@ -49,7 +49,8 @@ describe.each(STORE_KINDS)("outcomes, access and pins on %s", (kind) => {
   test("a flow records its own outcome once across replays, and cannot forge the stamp", async () => {
     const flow = defineFlow("f", async (ctx) => {
       await decide.body(ctx);
-      ctx.outcome({ decisionId: "route", key: "k", success: true, by: "host" });
+      expect(() => ctx.outcome({ key: "k", success: true, by: "host" })).toThrow('cannot have "by"');
+      ctx.outcome({ decisionId: "route", key: "k", success: true });
       await ctx.waitFor("go");
       ctx.outcome({ decisionId: "route", key: "k", score: 0 });
     });

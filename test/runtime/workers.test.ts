@@ -75,7 +75,7 @@ describe.each(STORE_KINDS)("workers on %s", (kind) => {
     const append = vi.fn(store.append).mockImplementationOnce(store.append).mockRejectedValueOnce(new Error("no room"));
     const flow = defineFlow("f", (ctx) => ctx.step("s", () => "done"));
     const onError = vi.fn();
-    const loom = await createLoom({ store: { ...store, append }, flows: [flow], onError });
+    const loom = await createLoom({ store: { ...store, append }, flows: [flow], onError, leaseMs: 300 });
     await expect(loom.run(flow, undefined, { id: "x" })).rejects.toThrow("no room");
     expect(await loom.run(flow, undefined, { id: "x" })).toBe("done");
     expect(onError).toHaveBeenCalledOnce();

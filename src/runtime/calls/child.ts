@@ -35,7 +35,7 @@ export class ChildCall<Result> extends Call<Result> {
       execution.journal.spawn(
         enqueue(childId, this.#started, [{ type: "execution.started", at, data: this.#data }], at),
       );
-    } else if (this.run.history.undone) {
+    } else if (this.run.history.era) {
       // After a retry the child's report may have been used up by the attempt that failed.
       execution.lookUp(readEnding(execution.host.store, childId), (ending) => {
         if (ending && ending.type !== "execution.halted") execution.waits.childEnded(childId, ending);

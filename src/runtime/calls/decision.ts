@@ -3,7 +3,7 @@ import { checkJsonObject, encode, encodeFailure } from "../codec.ts";
 import { InvalidInputError } from "../errors.ts";
 import type { Context, EventFields, PolicyStamp } from "../events.ts";
 import type { DecideOptions } from "../flow.ts";
-import { checkName } from "../limits.ts";
+import { checkFields, checkName } from "../limits.ts";
 import { choiceProblem, indexOfAction } from "../propensity.ts";
 import { Call } from "../replay/call.ts";
 import type { FlowRun } from "../replay/flow-run.ts";
@@ -11,7 +11,11 @@ import type { CallEntry } from "../replay/history.ts";
 import type { Execution } from "../worker/execution.ts";
 import { runBody } from "./body.ts";
 
-function checkOptions(name: string, { context, alternatives, unit }: DecideOptions<unknown>): void {
+const FIELDS = ["context", "alternatives", "policy", "unit"];
+
+function checkOptions(name: string, options: DecideOptions<unknown>): void {
+  checkFields("The options of ctx.decide", options, FIELDS);
+  const { context, alternatives, unit } = options;
   if (context !== undefined) checkJsonObject(`Decision "${name}": context`, context);
   if (unit !== undefined) checkName(`The unit of decision "${name}"`, unit);
   if (alternatives !== undefined && !(Array.isArray(alternatives) && alternatives.length > 0)) {

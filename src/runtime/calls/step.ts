@@ -1,7 +1,7 @@
 import { encode, encodeFailure } from "../codec.ts";
 import { InvalidInputError, StepTimeoutError } from "../errors.ts";
 import type { RetryOptions, StepAttempt, StepOptions } from "../flow.ts";
-import { checkNumber, show } from "../limits.ts";
+import { checkFields, checkNumber, show } from "../limits.ts";
 import { Call } from "../replay/call.ts";
 import type { FlowRun } from "../replay/flow-run.ts";
 import type { CallEntry } from "../replay/history.ts";
@@ -37,11 +37,19 @@ class Attempt implements StepAttempt {
   }
 }
 
-function checkOptions(name: string, { retry, timeout }: StepOptions): void {
+const RETRY_FIELDS = ["attempts", "backoffMs", "factor", "maxBackoffMs", "when"];
+
+function checkOptions(name: string, options: StepOptions): void {
+  checkFields(`The options of step "${name}"`, options, ["retry", "timeout"]);
+  const { retry, timeout } = options;
   if (timeout !== undefined) checkNumber(`The timeout of step "${name}"`, timeout, 1);
   if (retry === undefined) return;
   if (typeof retry !== "object" || retry === null) {
     throw new InvalidInputError(`Step "${name}" has retry ${show(retry)}. Write it as { attempts: 3 }.`);
+  }
+  checkFields(`The retry of step "${name}"`, retry, RETRY_FIELDS);
+  if (retry.when !== undefined && typeof retry.when !== "function") {
+    throw new InvalidInputError(`retry.when of step "${name}" must be a function of the error.`);
   }
   checkNumber(`retry.attempts of step "${name}"`, retry.attempts, 1);
   for (const key of ["backoffMs", "factor", "maxBackoffMs"] as const)

@@ -6,24 +6,22 @@ import { newExecutionId, newSeed } from "../chance.ts";
 import { decode } from "../codec.ts";
 import { ExecutionConflictError, InvalidInputError } from "../errors.ts";
 import type { Overrides } from "../events.ts";
-import { enqueue, type Started } from "../lifecycle.ts";
+import { enqueue, type Started, signalMessage } from "../lifecycle.ts";
 import { checkName, show } from "../limits.ts";
 import { choiceProblem } from "../propensity.ts";
-import { type History, readHistory } from "../replay/history.ts";
+import { readHistory } from "../replay/history.ts";
 import { type Entry, newEvent, summarize, toEntry } from "../streams.ts";
 import { checkNotCompacted } from "./compact.ts";
 import { openExecution, type Runtime } from "./runtime.ts";
 import { checkOverride } from "./start.ts";
 
-function toEvent({ type, at, ...fields }: Entry): NewEvent {
-  return newEvent(type, at, fields);
-}
-
-/** What the flow had been given when it came to the first overridden decision. */
-function sharedHistory(id: string, { script, signals }: History, override: Overrides): Entry[] {
+/** Where the first overridden decision stands. After a retry an id may have several records, and the last counts. */
+function forkPoint(id: string, entries: readonly Entry[], override: Overrides): number {
   const isDecision = (entry: Entry): entry is Entry<"decision.recorded" | "decision.failed"> =>
     entry.type.startsWith("decision.");
-  const decisions = script.filter(isDecision);
+  const all = entries.filter(isDecision);
+  const latest = new Map(all.map((entry) => [entry.id, entry]));
+  const decisions = all.filter((entry) => latest.get(entry.id) === entry);
   const decision = decisions.find((entry) => Object.hasOwn(override, entry.id));
   if (!decision) {
     const made = show(decisions.map((entry) => entry.id));
@@ -35,14 +33,26 @@ function sharedHistory(id: string, { script, signals }: History, override: Overr
     decision.type === "decision.recorded" &&
     choiceProblem(override[decision.id], decision.alternatives, undefined, undefined);
   if (problem) throw new InvalidInputError(`Decision "${decision.id}" cannot be overridden: ${problem}.`);
-  const before = script.slice(0, script.indexOf(decision));
-  const endedChildren = new Set(
-    before.flatMap((entry) => (entry.type === "child.completed" || entry.type === "child.failed" ? entry.id : [])),
-  );
-  return before.flatMap((entry): Entry[] => {
-    // A child reports to one parent, so the fork starts its own in place of one that was still running.
-    if (entry.type === "child.started" && !endedChildren.has(entry.id)) return [];
-    return entry.type === "wait.answered" ? [signals?.get(entry.key) as Entry, entry] : [entry];
+  return entries.indexOf(decision);
+}
+
+/** What the flow had been given when it came to the first overridden decision. */
+function sharedHistory(id: string, events: readonly NewEvent[], override: Overrides): NewEvent[] {
+  const entries = events.map((event) => toEntry(event));
+  const before = events.slice(0, forkPoint(id, entries, override));
+  const { script, taken } = readHistory(before);
+  // A child reports to one parent, so the fork starts its own in place of one that was still running.
+  const running = new Map<string, string>();
+  for (const entry of script) {
+    if (entry.type === "child.started") running.set(entry.id, entry.childId);
+    else if (entry.type === "child.completed" || entry.type === "child.failed") running.delete(entry.id);
+  }
+  return before.filter((_, index) => {
+    const entry = entries[index] as Entry;
+    if (entry.type === "child.started") return running.get(entry.id) !== entry.childId;
+    if (entry.type === "signal.received") return taken?.has(entry.key);
+    if (entry.type === "outcome.recorded") return entry.id !== undefined;
+    return entry.type !== "execution.started" && entry.type !== "execution.halted";
   });
 }
 
@@ -55,16 +65,20 @@ export async function fork(runtime: Runtime, from: string, options: ForkOptions)
   // A fork repeats effects in the owner's name, which reading alone does not entitle anyone to.
   authorize(access, "cancel", principal, summarize(row));
   checkNotCompacted(from, events, "forked");
-  const history = readHistory(events);
-  const { type: _, at, parent: __, ...original } = history.started;
+  const { type: _, at, parent: __, ...original } = toEntry<"execution.started">(events[0] as NewEvent);
   const started: Started = { ...original, override: { ...original.override, ...options.override } };
   const now = store.now();
   const copy = [
     newEvent("execution.started", at, started, "The override"),
-    ...sharedHistory(from, history, options.override).map(toEvent),
+    ...sharedHistory(from, events, options.override),
     newEvent("execution.forked", now, { from, seed: newSeed() }),
   ];
-  if ((await store.append(enqueue(id, started, copy, now))) === "appended") return { id };
+  // The signals that it shares pass through its inbox, so that their keys count as used there too.
+  const send = copy
+    .filter(({ type }) => type === "signal.received")
+    .map(({ data }) => signalMessage(id, decode(data), data));
+  const effects = { send, take: send.map(({ key }) => key) };
+  if ((await store.append(enqueue(id, started, copy, now, effects))) === "appended") return { id };
 
   const existing = await openExecution(runtime, id, "read", options, {
     types: ["execution.started", "execution.forked"],

@@ -8,8 +8,8 @@ import { NO_EVENTS, openExecution, type Runtime } from "./runtime.ts";
 
 export async function list(runtime: Runtime, filter: ListFilter = {}): Promise<ExecutionSummary[]> {
   const { store, access } = runtime;
-  const { flow, status, parentId, after, limit = 100 } = filter;
   const principal = identify(access, filter);
+  const { flow, status, parentId, after, limit = 100 } = filter;
   const statuses = status === undefined ? undefined : [status].flat();
   if (statuses?.some((each) => !EXECUTION_STATUSES.includes(each))) {
     throw new InvalidInputError(`There is no status ${show(status)}. Use ${EXECUTION_STATUSES.join(", ")}.`);

@@ -1,6 +1,7 @@
 import type { ScannedStream } from "../../log/store.ts";
 import { identify } from "../access.ts";
 import type { EventFilter } from "../api.ts";
+import { InvalidInputError } from "../errors.ts";
 import type { EventSource, EventType, LoomEvent } from "../events.ts";
 import { EXECUTION_PREFIX, idOf, summarize, toLoomEvent } from "../streams.ts";
 import { openExecution, type Runtime } from "./runtime.ts";
@@ -34,6 +35,9 @@ export function readEvents<Type extends EventType>(
   filter: EventFilter<Type> = {},
 ): EventSource<Type> {
   async function* pages<T extends Type>(wanted?: readonly T[]): AsyncGenerator<LoomEvent<T>[]> {
+    if (filter.types !== undefined && !Array.isArray(filter.types)) {
+      throw new InvalidInputError('types is an array, as in ["decision.recorded"].');
+    }
     const types = wanted?.filter((type) => filter.types?.includes(type) ?? true) ?? filter.types;
     for await (const streams of readable(runtime, filter, types)) {
       const page: LoomEvent<T>[] = [];

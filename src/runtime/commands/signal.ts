@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { SignalOptions } from "../api.ts";
 import { encode } from "../codec.ts";
 import { ExecutionStateError } from "../errors.ts";
+import { signalMessage } from "../lifecycle.ts";
 import { checkName } from "../limits.ts";
 import { toEntry } from "../streams.ts";
 import { NO_EVENTS, openExecution, type Runtime } from "./runtime.ts";
@@ -26,15 +27,9 @@ export async function signal(
       `Execution "${id}" is ${row.status}, so nothing will receive signal "${name}". Check the id.`,
     );
   }
-  const sentAt = store.now();
-  const data = encode({ key, name, payload, sender, sentAt }, `The payload of signal "${name}"`);
-  const accepted = await store.executions.send({
-    stream: row.stream,
-    key: `signal ${key}`,
-    type: "signal",
-    at: sentAt,
-    data,
-  });
+  const fields = { key, name, payload, sender, sentAt: store.now() };
+  const data = encode(fields, `The payload of signal "${name}"`);
+  const accepted = await store.executions.send(signalMessage(id, fields, data));
   worker?.poke();
   return { accepted };
 }

@@ -7,6 +7,8 @@ import { StepCall } from "../calls/step.ts";
 import { WaitCall } from "../calls/wait.ts";
 import type { Principal } from "../events.ts";
 import type { DecideOptions, Flow, FlowContext, Outcome, StepAttempt, StepOptions } from "../flow.ts";
+import { checkFields } from "../limits.ts";
+import { OUTCOME_FIELDS } from "../outcome.ts";
 import type { FlowRun } from "./flow-run.ts";
 
 export class Context implements FlowContext {
@@ -39,12 +41,13 @@ export class Context implements FlowContext {
   }
 
   nextId(name: string): string {
-    return this.#run.nextId(name);
+    return this.#run.labels.nextId(name);
   }
 
   outcome(outcome: Outcome): void {
     const run = this.#run;
     run.checkCaller();
+    checkFields("An outcome", outcome, OUTCOME_FIELDS);
     const recorded = run.scores.admit(outcome, "flow", false);
     if (!recorded) return;
     run.scores.scored(recorded);
@@ -60,6 +63,7 @@ export class Context implements FlowContext {
   }
 
   waitFor(name: string, options?: { readonly timeout?: number }): Promise<never> {
+    if (options !== undefined) checkFields("The options of ctx.waitFor", options, ["timeout"]);
     return this.#run.issue(new WaitCall(this.#run, name, options?.timeout)) as Promise<never>;
   }
 
@@ -77,12 +81,10 @@ export class Context implements FlowContext {
   }
 
   random(): number {
-    this.#run.checkCaller();
-    return this.#run.chance.random();
+    return this.#run.chance.numberFor(this.#run.draw());
   }
 
   uuid(): string {
-    this.#run.checkCaller();
-    return this.#run.chance.uuid();
+    return this.#run.chance.uuidFor(this.#run.draw());
   }
 }

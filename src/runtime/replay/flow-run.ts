@@ -8,8 +8,9 @@ import type { PinCache } from "../pins.ts";
 import { Blame } from "./blame.ts";
 import type { Call } from "./call.ts";
 import { Context } from "./context.ts";
-import type { CallEntry, History } from "./history.ts";
+import type { CallEntry, Era, History } from "./history.ts";
 import type { Races } from "./interest.ts";
+import { Labels } from "./labels.ts";
 import { requestTurn, type TurnTaker } from "./turns.ts";
 
 /** How long a replay waits for a flow that awaits something other than `ctx`, before it calls it a mismatch. */
@@ -29,6 +30,7 @@ export class FlowRun implements Races {
   readonly pins: PinCache;
   readonly pending = new Map<string, Call>();
   readonly scores = new Scores();
+  readonly labels = new Labels();
   chance: Chance;
   time: number;
   /** How the function ended. */
@@ -43,7 +45,8 @@ export class FlowRun implements Races {
 
   readonly #flow: AnyFlow;
   readonly #driver: Driver;
-  readonly #uses = new Map<string, number>();
+  /** The era of the result that is being handed over. */
+  #era: Era | undefined;
   /** The place in the script, or -1 before the function is called. */
   #cursor = -1;
   #stuck: { readonly cursor: number; overdue: boolean } | undefined;
@@ -66,24 +69,25 @@ export class FlowRun implements Races {
     );
   }
 
-  nextId(name: string): string {
-    const uses = this.#uses.get(name);
-    return uses ? `${name}#${uses + 1}` : name;
-  }
-
   claimId(name: string): string {
     this.checkCaller();
     checkName("The name of a ctx call", name);
     if (/#\d+$/.test(name))
       throw new InvalidInputError(`The name "${name}" ends as a repeated name's id does. Drop the "#".`);
-    const id = this.nextId(name);
-    this.#uses.set(name, (this.#uses.get(name) ?? 0) + 1);
-    return id;
+    return this.labels.claimId(name);
+  }
+
+  /** What the next random value is to be derived from. */
+  draw(): string {
+    this.checkCaller();
+    const label = this.labels.draw();
+    this.blame?.drew(label);
+    return `draw ${label}`;
   }
 
   issue<Value>(call: Call<Value>): Promise<Value> {
     this.pending.set(call.id, call as Call);
-    this.blame?.called(call.id);
+    this.blame?.called(call.id, this.labels.retriesBefore(call.id));
     this.#driver.called(call as Call);
     requestTurn(this.#driver);
     return call.promise;
@@ -95,13 +99,14 @@ export class FlowRun implements Races {
     this.inTurn = true;
     this.turns++;
     this.time = Math.max(this.time, at);
+    this.labels.beginTurn(id, this.#era);
     if (failure) this.blame ??= new Blame();
-    this.blame?.delivered(id, failure);
+    this.blame?.delivered(id, failure, this.settled !== undefined);
   }
 
   /** A UUID that belongs to one call, and is new after a retry has undone that call. */
   uuidOf(id: string): string {
-    return this.chance.uuidFor(`call ${this.history.undone?.get(id) ?? 0} ${id}`);
+    return this.chance.uuidFor(`call ${this.labels.retriesBefore(id)} ${id}`);
   }
 
   /** Goes through the history up to the next result, and hands that to the flow. */
@@ -112,13 +117,15 @@ export class FlowRun implements Races {
       if (entry.type === "execution.forked") this.chance = new Chance(entry.seed);
       else {
         const call = this.pending.get(entry.id);
-        if (!call || !entry.type.startsWith(call.kind)) return this.#mismatch(entry);
-        call.apply(entry);
+        this.#era = entry.era;
+        if (call && entry.type.startsWith(call.kind)) call.apply(entry);
+        else if (!entry.era?.kept) return this.#mismatch(entry);
       }
       this.#cursor++;
       if (this.inTurn) return "delivered";
     }
     script.length = 0;
+    this.#era = this.history.era;
     return "caught-up";
   }
 

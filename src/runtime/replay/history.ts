@@ -1,9 +1,16 @@
 import type { NewEvent } from "../../log/store.ts";
-import type { EventFields } from "../events.ts";
+import type { EventFields, Turn } from "../events.ts";
 import { type Entry, toEntry } from "../streams.ts";
 
 /** An event that belongs to one `ctx` call. */
-export type CallEntry = Entry & { readonly id: string };
+export type CallEntry = Entry & { readonly id: string; era?: Era };
+
+/** Where an event stands among its execution's retries. One that no retry has touched has no era. */
+export interface Era {
+  readonly retries: number;
+  /** Set for what came after a failure that was then undone. It counts only if the flow still asks for it. */
+  readonly kept?: { readonly turns: ReadonlyMap<string, Turn>; readonly ids: ReadonlySet<string> };
+}
 
 export type Signal = EventFields["signal.received"];
 
@@ -16,56 +23,51 @@ export interface History {
   signals?: Map<string, Signal>;
   /** The keys of the signals that a wait has taken. */
   taken?: Set<string>;
-  /** What was recorded after a failure that was then retried. It is handed out again on request. */
-  spare?: Map<string, CallEntry[]>;
-  /** How often each call was undone, after which it is a new call under its old id. */
-  undone?: Map<string, number>;
+  /** The era of what happens from here on. */
+  era?: Era;
 }
 
 export function newHistory(started: Entry<"execution.started">): History {
   return { started, script: [] };
 }
 
-/** Cuts the script back to just before the failure, as if that call had not ended. */
-function rewind(history: History, [failure, ...consequences]: readonly string[]): void {
-  const { script } = history;
-  const spare = history.spare ?? new Map<string, CallEntry[]>();
-  const undone = history.undone ?? new Map<string, number>();
-  const cut = script.findLastIndex((entry) => "id" in entry && entry.id === failure && entry.type.endsWith(".failed"));
-  const dropped = new Set(consequences);
-  for (const entry of cut < 0 ? [] : script.splice(cut).slice(1)) {
-    // A fork's seed must outlive the cut. Other failures get another chance too.
-    if (entry.type === "execution.forked") script.push(entry);
-    else if (!dropped.has(entry.id) && !/^(step|decision)\.(failed|retrying)$/.test(entry.type)) {
-      spare.set(entry.id, [...(spare.get(entry.id) ?? []), entry]);
+/** Takes the failures out of the script, as if those calls had not ended. */
+function rewind(history: History, { undo = [], kept = [] }: EventFields["execution.failed"]): void {
+  const retries = (history.era?.retries ?? 0) + 1;
+  const undone = new Set(undo);
+  const unfound = new Set(undo);
+  const removed = new Set<Entry>();
+  const ids = new Set(kept.flatMap((turn) => turn.calls.map(([id]) => id)));
+  const era = { retries, kept: { turns: new Map(kept.map((turn) => [turn.after, turn])), ids } };
+  for (const entry of history.script.toReversed()) {
+    if (entry.type === "execution.forked") continue;
+    if (unfound.size > 0) {
+      entry.era = era;
+      ids.add(entry.id);
     }
+    if (
+      entry.type === "step.retrying" ? undone.has(entry.id) : entry.type.endsWith(".failed") && unfound.delete(entry.id)
+    )
+      removed.add(entry);
   }
-  for (const id of dropped) undone.set(id, (undone.get(id) ?? 0) + 1);
-  history.script = script.filter((entry) => entry.type !== "step.retrying" || entry.id !== failure);
-  history.spare = spare;
-  history.undone = undone;
+  history.script = history.script.filter((entry) => !removed.has(entry));
+  history.era = { retries };
 }
 
 export function readHistory(events: readonly NewEvent[]): History {
   const history = newHistory(toEntry(events[0] as NewEvent));
+  let failure: EventFields["execution.failed"] = {};
   for (const event of events.slice(1)) {
     const entry = toEntry(event);
-    if (entry.type === "execution.retried") rewind(history, entry.undo ?? []);
+    if (entry.type === "execution.failed") failure = entry;
+    else if (entry.type === "execution.retried") rewind(history, entry.undo ? failure : {});
     else if (entry.type === "signal.received") {
       history.signals ??= new Map();
       history.signals.set(entry.key, entry);
-    } else if (entry.type === "call.reused") {
-      for (const earlier of takeSpare(history, entry.id) ?? []) history.script.push({ ...earlier, at: entry.at });
     } else if (entry.type === "execution.forked" || ("id" in entry && entry.id !== undefined)) {
-      history.script.push(entry as CallEntry);
+      history.script.push(history.era ? { ...(entry as CallEntry), era: history.era } : (entry as CallEntry));
       if (entry.type === "wait.answered") history.taken = (history.taken ?? new Set<string>()).add(entry.key);
     }
   }
   return history;
-}
-
-export function takeSpare(history: History, id: string): CallEntry[] | undefined {
-  const entries = history.spare?.get(id);
-  history.spare?.delete(id);
-  return entries;
 }

@@ -3,6 +3,8 @@
  * to run. What the flow does next then depends on the order of results alone, which the log keeps.
  */
 
+import { AsyncResource } from "node:async_hooks";
+
 export interface TurnTaker {
   /** Ends the last turn, and may begin another. True if it did, and so must be called again. */
   turn(): boolean;
@@ -11,11 +13,13 @@ export interface TurnTaker {
 }
 
 const resolved = Promise.resolve();
+/** Executions share ticks, so without this they would all run in the async context of whichever asked first. */
+const nobodys = new AsyncResource("LoomTurns");
 let waiting: TurnTaker[] = [];
 
 /** A tick that a promise callback asks for runs once all such callbacks have. */
 function afterPromiseCallbacks(): void {
-  process.nextTick(takeTurns);
+  nobodys.runInAsyncScope(process.nextTick, process, takeTurns);
 }
 
 function takeTurns(): void {

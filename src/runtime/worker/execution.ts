@@ -5,18 +5,19 @@
 
 import type { Message } from "../../log/execution-index.ts";
 import { decode, encode, encodeFailure } from "../codec.ts";
-import { ClosedError, ExecutionCancelledError, LimitExceededError } from "../errors.ts";
+import { ClosedError, ExecutionCancelledError, LimitExceededError, messageOf } from "../errors.ts";
 import type { EventType } from "../events.ts";
 import type { AnyFlow } from "../flow.ts";
 import { type EndingType, reportingChild, reportToParent, type Settled, settledBy } from "../lifecycle.ts";
 import { LIMITS } from "../limits.ts";
 import type { Call } from "../replay/call.ts";
 import { type Driver, FlowRun } from "../replay/flow-run.ts";
-import { type CallEntry, type History, type Signal, takeSpare } from "../replay/history.ts";
+import type { CallEntry, History, Signal } from "../replay/history.ts";
 import { requestTurn } from "../replay/turns.ts";
 import { streamOf } from "../streams.ts";
 import { Span } from "../tracing.ts";
 import { Journal, type Position } from "./journal.ts";
+import { Queue } from "./queues.ts";
 import { type Departure, type Host, type Tenant, Tenure } from "./tenure.ts";
 import { Waits } from "./waits.ts";
 
@@ -39,7 +40,7 @@ export class Execution implements Driver, Tenant {
 
   readonly #run: FlowRun;
   /** Results that wait for their turn. */
-  readonly #ready: (() => void)[] = [];
+  readonly #ready = new Queue<() => void>();
   #phase: "replaying" | "live" | "stopped" = "replaying";
   #waits: Waits | undefined;
   #mail: Message[] | undefined;
@@ -113,10 +114,21 @@ export class Execution implements Driver, Tenant {
   }
 
   called(call: Call): void {
-    if (this.#phase === "live") this.#begin(call);
+    if (this.#phase === "live") call.begin(this);
   }
 
   turn(): boolean {
+    try {
+      return this.#turn();
+    } catch (error) {
+      // Thrown from here it would end the process, and then each worker that took the execution over.
+      if (this.#phase === "stopped") this.tenure.abandon({ how: "store-failed", error });
+      else this.#end("execution.halted", JSON.stringify({ reason: `Loom could not go on (${messageOf(error)}).` }));
+      return this.#phase === "stopped" && !this.tenure.gone;
+    }
+  }
+
+  #turn(): boolean {
     const run = this.#run;
     run.inTurn = false;
     if (this.#phase === "replaying") this.#replay();
@@ -124,11 +136,11 @@ export class Execution implements Driver, Tenant {
     if (this.#phase === "live") {
       if (this.#mail) this.#openMail(this.#mail);
       // Results that are already in are recorded first, so that a retry does not run their steps again.
-      if (run.settled && (run.settled.ok || this.#ready.length === 0)) this.#finish(run.settled);
+      if (run.settled && (run.settled.ok || this.#ready.size === 0)) this.#finish(run.settled);
       else if (this.journal.tip >= LIMITS.eventsPerExecution) this.#outgrown();
       else if (this.#deliver()) return true;
     }
-    this.tenure.blocked(this.busy > 0, this.#waits);
+    this.tenure.blocked(this.busy + this.#ready.size > 0, this.#waits);
     return false;
   }
 
@@ -161,29 +173,12 @@ export class Execution implements Driver, Tenant {
     this.#phase = "live";
     const { signals, taken } = run.history;
     for (const signal of signals?.values() ?? []) if (!taken?.has(signal.key)) this.waits.offer(signal);
-    for (const call of run.pending.values()) this.#begin(call);
-  }
-
-  #begin(call: Call): void {
-    const spare = takeSpare(this.#run.history, call.id);
-    if (!spare?.[0]?.type.startsWith(call.kind)) {
-      call.begin(this);
-      return;
-    }
-    const reuse = (): void => {
-      const at = this.after(0);
-      this.record("call.reused", JSON.stringify({ id: call.id }), at);
-      for (const entry of spare) call.apply({ ...entry, at });
-      if (this.#run.pending.has(call.id)) call.begin(this);
-    };
-    // A result must wait for a turn of its own. A note gives the flow none.
-    if (call.kind === "note" || call.kind === "outcome") reuse();
-    else this.#ready.push(reuse);
+    for (const call of run.pending.values()) call.begin(this);
   }
 
   #deliver(): boolean {
     if (this.journal.backlog > MAX_BACKLOG) return false;
-    if (this.#ready.length === 0 && !this.#waits?.endNext(this.after(0))) return false;
+    if (this.#ready.size === 0 && !this.#waits?.endNext(this.after(0))) return false;
     this.#ready.shift()?.();
     return true;
   }
@@ -208,7 +203,7 @@ export class Execution implements Driver, Tenant {
       if (!settled.ok) throw settled.error;
       this.#end("execution.completed", encode({ result: settled.value }, "The flow's result"));
     } catch (error) {
-      this.#end("execution.failed", encodeFailure({ error, undo: this.#run.blame?.undoFor(error) }));
+      this.#end("execution.failed", encodeFailure({ error, ...this.#run.blame?.planRetry(error) }));
     }
   }
 

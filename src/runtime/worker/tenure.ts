@@ -19,6 +19,8 @@ export interface Host {
   readonly lease: Lease;
   /** Whether an execution that only waits may stay in memory for a while. */
   hasRoom(): boolean;
+  /** Whether it may stay although others need the room, which only some at a time may. */
+  makeRoom(tenure: Tenure): boolean;
 }
 
 /** The execution, as its tenure sees it. */
@@ -32,6 +34,9 @@ export interface Tenant {
 
 /** Parking for less than this would make a timer late. */
 const SHORT_WAIT_MS = 250;
+
+/** A parent of this many children would be replayed over and over, were it to give way to them. */
+const MANY_CHILDREN = 100;
 
 /** A replay costs more the longer the history, so a long one stays longer in case it is needed again. */
 function lingerMs(events: number): number {
@@ -64,8 +69,18 @@ export class Tenure {
     this.#status = journal.tip === 0 ? "new" : "running";
   }
 
-  get waiting(): boolean {
-    return this.#status === "waiting";
+  /** Has an execution that only waits ask again whether there is room for it. */
+  reconsider(): void {
+    if (this.#status === "waiting") this.#tenant.wake();
+  }
+
+  get gone(): boolean {
+    return this.#gone;
+  }
+
+  /** Whether it is meant to be ours, and the store has not shown that since `moment`. */
+  unconfirmedSince(moment: number): boolean {
+    return this.#confirmedAt < moment && !this.#committing && !this.#last && this.#status !== "new";
   }
 
   /** Calls `launch` once all that is recorded by now is committed. */
@@ -103,7 +118,7 @@ export class Tenure {
   /** The flow can do nothing more for now. `busy` says whether something of its own is under way. */
   blocked(busy: boolean, waits: Waits | undefined): void {
     if (this.#committing || this.#gone) return;
-    const onlyWaits = !busy && this.#toLaunch.length === 0 && waits !== undefined && waits.size > 0;
+    const onlyWaits = !busy && this.#toLaunch.length === 0 && waits?.any === true;
     if (!this.#last && waits) this.#watch(waits, onlyWaits);
     if (this.#leaving && !busy) this.evict();
     const state = this.#last ? this.#last.state : this.#stateFor(onlyWaits ? "waiting" : "running");
@@ -127,7 +142,8 @@ export class Tenure {
     if (onlyWaits) {
       if (this.#idle?.tip !== tip) this.#idle = { tip, since: now };
       const parkAt = this.#idle.since + lingerMs(tip);
-      if (this.#leaving || !this.#host.hasRoom() || (now >= parkAt && wakeAt > now + SHORT_WAIT_MS)) {
+      const hasRoom = this.#host.hasRoom() || (waits.brood >= MANY_CHILDREN && this.#host.makeRoom(this));
+      if (this.#leaving || !hasRoom || (now >= parkAt && wakeAt > now + SHORT_WAIT_MS)) {
         this.#commitAndGo({ status: "waiting", owner: null, wakeAt: waits.nextAt ?? null }, { how: "parked" });
         return;
       }
@@ -166,10 +182,11 @@ export class Tenure {
   #launch(launches: (() => void)[]): void {
     const { lease } = this.#host;
     for (const [index, launch] of launches.entries()) {
-      if (this.#last || this.#leaving || this.#gone) return;
-      if (!lease.heldSince(this.#confirmedAt)) {
+      if (this.#last || this.#gone) return;
+      if (this.#leaving || !lease.heldSince(this.#confirmedAt)) {
+        // Steps that are held back still count as work, so that the execution is not parked without them.
         this.#toLaunch = launches.slice(index).concat(this.#toLaunch);
-        this.#confirm();
+        if (!this.#leaving) this.#confirm();
         return;
       }
       launch();

@@ -9,11 +9,11 @@ import { LIMITS } from "../limits.ts";
 import type { PinCache } from "../pins.ts";
 import { type History, newHistory, readHistory } from "../replay/history.ts";
 import type { Results } from "../results.ts";
-import { idOf, toEntry } from "../streams.ts";
+import { idOf, streamOf, toEntry } from "../streams.ts";
 import { Execution, type ExecutionHost } from "./execution.ts";
 import { Lease } from "./lease.ts";
 import { Poller } from "./poller.ts";
-import type { Departure } from "./tenure.ts";
+import type { Departure, Tenure } from "./tenure.ts";
 import { MAX_TIMER_MS } from "./waits.ts";
 
 export interface WorkerOptions {
@@ -28,6 +28,9 @@ export interface WorkerOptions {
 
 /** Few enough that other workers get their share of a backlog. */
 const CLAIM_BATCH = 128;
+
+/** How often to check that quiet executions are still ours. */
+const AUDIT_MS = 1000;
 
 function byStream(messages: readonly Message[]): Map<string, Message[]> {
   const groups = new Map<string, Message[]>();
@@ -54,6 +57,9 @@ export class Worker implements ExecutionHost {
   #inDoubt = false;
   /** Executions whose commit failed, which are kept from being claimed again for now. */
   readonly #resting = new Set<string>();
+  /** Executions that may wait in memory although the worker is full. */
+  readonly #lodgers = new Set<Tenure>();
+  #auditedAt = 0;
   #stopping: Promise<void> | undefined;
   #drain: { readonly seen: Set<string>; done(): void } | undefined;
   #onEmpty: (() => void) | undefined;
@@ -88,9 +94,15 @@ export class Worker implements ExecutionHost {
     return !this.#drain && this.#residents.size < this.#options.concurrency;
   }
 
+  makeRoom(tenure: Tenure): boolean {
+    if (this.#drain && !this.#behind) return false;
+    if (this.#lodgers.size + 1 <= this.#options.concurrency / 2) this.#lodgers.add(tenure);
+    return this.#lodgers.has(tenure);
+  }
+
   /** Runs a new execution before its start is committed, which spares a commit. Undefined without room. */
   launch(id: string, flow: AnyFlow, started: NewEvent): Execution | undefined {
-    if (this.#free <= 0 || this.#behind) return undefined;
+    if (this.#free <= 0 || this.#behind || this.#residents.has(id)) return undefined;
     const history = newHistory(toEntry(started));
     const position = { tip: 0, epoch: 0, identity: identityOf(history.started), confirmedAt: 0 };
     const execution = new Execution(this, id, flow, history, position);
@@ -102,6 +114,9 @@ export class Worker implements ExecutionHost {
   departed(execution: Execution, departure: Departure): void {
     const { id } = execution;
     if (this.#residents.get(id) === execution) this.#residents.delete(id);
+    this.#lodgers.delete(execution.tenure);
+    // An append with no events that was resent can conflict with itself, which leaves the execution in our name.
+    if (departure.how === "lost") this.#inDoubt = true;
     if (departure.how === "ended") this.#options.results.settle(id, departure.ending);
     if (departure.how === "store-failed") {
       this.#rest(id);
@@ -170,6 +185,7 @@ export class Worker implements ExecutionHost {
       if (this.#inDoubt) await this.#releaseStrays();
       await this.#claim();
       await this.#deliverMail();
+      await this.#audit();
     } catch (error) {
       this.#inDoubt = true;
       throw error;
@@ -183,6 +199,22 @@ export class Worker implements ExecutionHost {
     const isStray = (id: string): boolean => !this.#residents.has(id) && !this.#resting.has(id);
     const strays = owned.map((row) => row.stream).filter((stream) => isStray(idOf(stream)));
     if (strays.length > 0) await executions.release(this.lease.worker, strays);
+  }
+
+  /** Stops the steps of executions that were cancelled or taken over while this process stalled. */
+  async #audit(): Promise<void> {
+    const now = performance.now();
+    if (now < this.#auditedAt + AUDIT_MS) return;
+    this.#auditedAt = now;
+    const isQuiet = ({ tenure }: Execution): boolean => tenure.unconfirmedSince(now - AUDIT_MS);
+    const quiet = new Map([...this.#residents].filter(([, execution]) => isQuiet(execution)));
+    if (quiet.size === 0) return;
+    const rows = await this.store.executions.list({ streams: [...quiet.keys()].map(streamOf), limit: quiet.size });
+    for (const { stream, owner, status } of rows) {
+      const execution = quiet.get(idOf(stream)) as Execution;
+      if (owner !== this.lease.worker && isQuiet(execution))
+        execution.tenure.abandon({ how: status === "cancelled" ? "cancelled" : "lost" });
+    }
   }
 
   async #deliverMail(): Promise<void> {
@@ -221,7 +253,7 @@ export class Worker implements ExecutionHost {
     const flows = this.#options.flows.all;
     if (limit <= 0) {
       this.#behind = true;
-      for (const execution of this.#residents.values()) if (execution.tenure.waiting) execution.wake();
+      for (const { tenure } of this.#residents.values()) tenure.reconsider();
       return;
     }
     const claimedAt = performance.now();
@@ -229,6 +261,7 @@ export class Worker implements ExecutionHost {
     const streams =
       flows.length === 0 ? [] : await this.store.executions.claim({ worker: this.lease.worker, flows, limit });
     this.#behind = streams.length === limit;
+    if (this.#drain && !this.#behind) for (const tenure of this.#lodgers) tenure.reconsider();
     if (streams.length === 0) {
       if (wasEmpty) this.#drain?.done();
       return;
