@@ -9,7 +9,7 @@ const CONNECTIONS = 64;
 export function requestsFor(views: readonly View[], from: number, count: number): Buffer[] {
   return Array.from({ length: count }, (_, i) => {
     const viewer = (from + i) % views.length;
-    const body = JSON.stringify(batchOf(views[viewer] as View, from + i));
+    const body = JSON.stringify(batchOf(views[viewer] as View, from + i, Math.floor((from + i) / views.length)));
     const headers = `host: localhost\r\nx-viewer: ${viewer}\r\ncontent-type: application/json\r\ncontent-length: ${body.length}`;
     return Buffer.from(`POST /signals HTTP/1.1\r\n${headers}\r\n\r\n${body}`);
   });

@@ -170,6 +170,8 @@ export class SignalCollector {
     // The host takes 128 batches from a viewer. Slowing down as they are spent keeps some for the rating.
     const delay = this.#flushMs * (1 + this.#delivery.answered / 8);
     if (!added) this.#drop("the queue is full");
+    // The page's own listeners may report as it leaves, after this collector's, and no timer runs then.
+    else if (isVerdict(signal) && globalThis.document?.hidden) queueMicrotask(() => this.#delivery.now());
     else if (isNews) this.#delivery.soon(isVerdict(signal) ? Math.min(delay, VERDICT_DELAY_MS) : delay);
     return added;
   }

@@ -179,6 +179,13 @@ describe("the page's life", () => {
     await expect.poll(() => host.signals().length).toBe(288);
   });
 
+  test.each(["visibilitychange", "pagehide"])("an outcome from the page's own %s listener arrives", async (event) => {
+    const { host, page } = await open("");
+    await page.evaluate((type) => addEventListener(type, () => collector.outcome("finished")), event);
+    await page.goto(`${host.url}elsewhere`);
+    await expect.poll(host.signals).toEqual([{ kind: "outcome", name: "finished", success: true }]);
+  });
+
   test("a page that comes back from the back-forward cache goes on reporting", async () => {
     const { host, page, exposed } = await open(
       `${box("a")}<script>onpageshow = (e) => e.persisted && (collector.feedback(5), collector.flush())</script>`,

@@ -14,6 +14,8 @@ export interface GroupCommitOptions<Item, Result> {
   readonly maxWeight?: number;
   /** How many batches may be out at once. Default 1. */
   readonly lanes?: number;
+  /** Gathers for a microtask and not a turn, for a queue that feeds another. */
+  readonly eager?: boolean;
 }
 
 interface Request<Item, Result> {
@@ -51,11 +53,13 @@ export class GroupCommit<Item, Result> {
   #schedule(): void {
     if (this.#scheduled || this.#batchesOut >= (this.#options.lanes ?? 1)) return;
     this.#scheduled = true;
-    setImmediate(() => {
+    const start = (): void => {
       this.#scheduled = false;
       const batch = this.#takeBatch();
       if (batch.length > 0) void this.#serve(batch);
-    });
+    };
+    if (this.#options.eager) void Promise.resolve().then(start);
+    else setImmediate(start);
   }
 
   #takeBatch(): Request<Item, Result>[] {

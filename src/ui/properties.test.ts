@@ -85,7 +85,7 @@ async function answerTo(ingestor, viewer, body) {
 }
 
 test("a hidden node and one that does not exist get the same answer", async () => {
-  const { ingestor } = await testHost({ rateLimit: 1e9 });
+  const { ingestor } = await testHost({ rateLimit: 1e9, ledger: { maxBatchesPerViewer: 1e9 } });
   await fc.assert(
     fc.asyncProperty(
       signals,
@@ -96,9 +96,7 @@ test("a hidden node and one that does not exist get the same answer", async () =
         const hidden = await ask("secret");
         expect(hidden.result.rejected[0]).toEqual({ reason: "unknown-node", signal: 0 });
         expect(await ask(absent)).toEqual(hidden);
-        // The logs tell a false restricted flag from an alias, but the client cannot.
-        const flagged = [await ask("secret", { restricted: true }), await ask(absent, { restricted: true })];
-        expect({ ...flagged[0], result: 0 }).toEqual({ ...flagged[1], result: 0 });
+        expect(await ask("secret", { restricted: true })).toEqual(await ask(absent, { restricted: true }));
       },
     ),
     { seed: 4, numRuns: 30 },

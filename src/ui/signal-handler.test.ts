@@ -14,6 +14,7 @@ import {
   post,
   rate,
   reasons,
+  restricted,
   testHost,
   testStore,
   view,
@@ -153,4 +154,56 @@ test("mounts in Hono, where the largest batch fits and a larger body does not", 
   expect(await ledger.summary(first)).toMatchObject({ viewers: 1, rating: 1 });
   expect(await send(" ".repeat(65_537))).toBe(413);
   expect(await send(new Blob([" ".repeat(65_537)]).stream())).toBe(413);
+});
+
+test("a hidden node that is sent as an alias waits for the store as one that does not exist does", async () => {
+  const log = new InMemoryVoteLog();
+  const handle = signalHandler((await testHost({ ledger: { log } })).ingestor, { onResult() {}, onError() {} });
+  const append = vi.spyOn(log, "append");
+  const traces = [];
+  for (const node of ["secret", "nowhere"]) {
+    const probe = batchOf([restricted(exposure(node))]);
+    append.mockClear().mockRejectedValueOnce(new StoreUnavailableError("down"));
+    const statuses = [];
+    for (let sends = 0; sends < 3; sends++) statuses.push((await handle(post(probe), ada)).status);
+    traces.push([statuses, append.mock.calls.length]);
+  }
+  expect(traces).toEqual(Array(2).fill([[503, 204, 204], 4]));
+});
+
+test("a body that the host has already read is the host's fault, so the batch is resent and not dropped", async () => {
+  const onError = vi.fn();
+  const handle = signalHandler((await testHost()).ingestor, { onError });
+  const app = new Hono().post("/", async (c) => (await c.req.json()) && handle(c.req.raw, ada));
+  const server = serve({ fetch: app.fetch, port: 0, hostname: "127.0.0.1", overrideGlobalObjects: false });
+  onTestFinished(() => void server.close());
+  await once(server, "listening");
+  const sent = await fetch(`http://127.0.0.1:${server.address().port}`, {
+    method: "POST",
+    body: JSON.stringify(good()),
+  });
+  const chunked = post(good());
+  await chunked.text();
+  expect([sent.status, (await handle(chunked, ada)).status]).toEqual([500, 500]);
+  expect(onError.mock.calls.flat().map(String)).toEqual(Array(2).fill(expect.stringContaining("already read")));
+});
+
+test("with no onResult, each likely mistake in the wiring is one warning, which quotes nothing from the client", async () => {
+  const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+  onTestFinished(() => warn.mockRestore());
+  const { ingestor } = await testHost();
+  const mistakes = async (handle) => {
+    for (const viewer of [ada, ada, undefined, undefined]) {
+      await handle(post(batchOf([exposure("a"), exposure("typo-1"), outcome("typo-2")])), viewer);
+    }
+  };
+  await mistakes(signalHandler(ingestor, { onResult() {} }));
+  expect(warn).not.toHaveBeenCalled();
+  await mistakes(signalHandler(ingestor));
+  expect(warn.mock.calls.map(([text]) => text.match(/\((.*?)\)/)[1])).toEqual([
+    "unknown-node",
+    "unknown-outcome",
+    "no-viewer",
+  ]);
+  expect(String(warn.mock.calls)).not.toContain("typo");
 });

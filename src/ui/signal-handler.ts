@@ -1,16 +1,17 @@
 import type { ReadableStream } from "node:stream/web";
-import { StoreUnavailableError } from "../runtime/errors.ts";
+import { InvalidInputError, StoreUnavailableError } from "../runtime/errors.ts";
 import { checkCount } from "./checks.ts";
 import { isOutage } from "./records.ts";
 import { type IngestResult, isContended, type SignalIngestor } from "./signal-ingestor.ts";
 import type { Audience, Viewer } from "./viewer.ts";
+import { wiringWarnings } from "./wiring-warnings.ts";
 
 export interface SignalHandlerOptions {
   /** Default 65,536, which is four times the largest batch. */
   readonly maxBodyBytes?: number;
   /** How long to wait for the store, which rides out an outage for a minute, before a 503. Default 10,000. */
   readonly timeoutMs?: number;
-  /** Gets each result, for the server's logs. */
+  /** Gets each result, for the server's logs. Without it, each likely mistake in the wiring is one warning. */
   readonly onResult?: (result: IngestResult, viewer: Viewer) => void;
   /** Hears why a request got a 503 or a 500. Default `console.error`. */
   readonly onError?: (error: unknown) => void;
@@ -37,14 +38,19 @@ export function signalHandler(
 ): SignalHandler {
   checkCount("maxBodyBytes", maxBodyBytes);
   checkCount("timeoutMs", timeoutMs);
+  const warn = onResult ? undefined : wiringWarnings();
   return async (request, viewer, { audience } = {}): Promise<Response> => {
     if (request.method !== "POST") return bare(405, { allow: "POST" });
-    if (!viewer) return bare(204);
+    if (!viewer) {
+      warn?.("no-viewer");
+      return bare(204);
+    }
     try {
       const raw = await readJson(request, maxBodyBytes);
       // A body that cannot be used goes in too, so that it is charged to the viewer.
       const result = await within(timeoutMs, ingestor.ingest({ viewer, raw, audience }));
       onResult?.(result, viewer);
+      for (const { reason } of result.rejected) warn?.(reason);
       if (raw === TOO_LARGE) return bare(413);
       if (result.rejected[0]?.reason === "malformed") return bare(400);
       return isContended(result) ? unavailable() : bare(204);
@@ -79,13 +85,19 @@ async function readJson(request: Request, maxBytes: number): Promise<unknown> {
   if (Number(declared) > maxBytes) return TOO_LARGE;
   // A server never delivers more than a declared length, and reading a body whole is much the faster way.
   const reading = declared === null ? readAtMost(request, maxBytes) : request.text();
-  const text = await reading.catch(() => "");
+  const text = await reading.catch(brokenOff);
   if (text === TOO_LARGE || text.length > maxBytes) return TOO_LARGE;
   try {
     return JSON.parse(text);
   } catch {
     return undefined;
   }
+}
+
+/** Fetch throws a TypeError for a body that was consumed. A 400 for that would have the page drop a good batch. */
+function brokenOff(error: unknown): string {
+  if (!(error instanceof TypeError)) return "";
+  throw new InvalidInputError("The request's body was already read. Mount the signal handler before any body parser.");
 }
 
 async function readAtMost({ body }: Request, maxBytes: number): Promise<string | typeof TOO_LARGE> {

@@ -127,11 +127,12 @@ function creditFor(signal: Signal, evidence: Evidence): readonly DecisionRef[] |
     if (!exposed) return "unexposed";
     return signal.kind !== "outcome" || outcomes.includes(signal.name) ? link.decisions : "unknown-outcome";
   }
-  const decision = link.nodes.get(signal.node);
+  // From here a hidden node is one that does not exist, or the time that an answer takes would tell them apart.
+  const decision = visible && !visible.has(signal.node) ? undefined : link.nodes.get(signal.node);
   if (signal.restricted) {
     if (decision) return "not-restricted";
     return exposed ? link.decisions : "unexposed";
   }
-  if (!decision || (visible && !visible.has(signal.node))) return "unknown-node";
+  if (!decision) return "unknown-node";
   return exposed?.has(signal.node) === true ? [decision] : "unexposed";
 }

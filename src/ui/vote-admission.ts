@@ -1,13 +1,17 @@
 /** The rules for what may be appended to a decision's log, as pure functions of what it already holds. */
 
 import type { KeyRing } from "./pseudonyms.ts";
-import type { Claim, Mark, Settled, VoteEntry } from "./vote-log.ts";
+import type { Claim, Mark, Settled, Vote, VoteEntry } from "./vote-log.ts";
+import { isVerdict, Repeats } from "./vote-repeats.ts";
 
 /** As much of a decision's log as admission needs. */
 export interface StreamState {
   tip: number;
   /** How many votes each viewer has appended. */
   readonly counts: Map<string, number>;
+  /** For the few viewers past `FREQUENT_VOTES`, and the sum of their sizes. */
+  repeats?: Map<string, Repeats>;
+  repeatsSize: number;
   keyId?: string;
   claim?: Claim;
   settled?: Settled;
@@ -34,9 +38,13 @@ export interface AdmissionRules {
 
 /** The rest of the log is kept for viewers who have not voted yet. */
 const OPEN_TO_RETURNING = 0.75;
+/** The rest of a viewer's votes are kept for ratings and outcomes. */
+const OPEN_TO_ANY_SIGNAL = 7 / 8;
+/** Up to here a viewer costs the process only a count. */
+const FREQUENT_VOTES = 32;
 
 export function emptyState(): StreamState {
-  return { tip: 0, counts: new Map() };
+  return { tip: 0, counts: new Map(), repeatsSize: 0 };
 }
 
 export function evolve(state: StreamState, entry: VoteEntry): void {
@@ -44,11 +52,23 @@ export function evolve(state: StreamState, entry: VoteEntry): void {
   if (entry.type === "claim") {
     state.claim ??= entry;
     state.counts.clear();
+    state.repeats = undefined;
+    state.repeatsSize = 0;
   } else if (entry.type === "settled") state.settled ??= entry;
-  else if (!state.claim) {
-    state.keyId ??= entry.keyId;
-    state.counts.set(entry.viewerKey, (state.counts.get(entry.viewerKey) ?? 0) + 1);
-  }
+  else if (entry.type === "vote" && !state.claim) count(state, entry);
+}
+
+function count(state: StreamState, vote: Vote): void {
+  const cast = (state.counts.get(vote.viewerKey) ?? 0) + 1;
+  state.keyId ??= vote.keyId;
+  state.counts.set(vote.viewerKey, cast);
+  if (cast <= FREQUENT_VOTES) return;
+  state.repeats ??= new Map();
+  const repeats = state.repeats.get(vote.viewerKey) ?? new Repeats();
+  const before = repeats.size;
+  repeats.add(vote);
+  state.repeats.set(vote.viewerKey, repeats);
+  state.repeatsSize += repeats.size - before;
 }
 
 /** The entries to append and an answer for each proposal. Both hold only if the log is still at `state.tip`. */
@@ -58,10 +78,10 @@ export function admit(
   rules: AdmissionRules,
 ): { entries: VoteEntry[]; answers: Admission[] } {
   // Its counts hold only the votes admitted here, so that a group costs the same however many came before.
-  const draft: StreamState = { ...state, counts: new Map() };
+  const draft: StreamState = { ...state, counts: new Map(), repeats: undefined };
   const entries: VoteEntry[] = [];
   const answers = proposals.map((proposal): Admission => {
-    const entry = entryFor(proposal, draft, state.counts, rules);
+    const entry = entryFor(proposal, draft, state, rules);
     if (typeof entry === "string") return entry;
     entries.push(entry);
     evolve(draft, entry);
@@ -73,7 +93,7 @@ export function admit(
 function entryFor(
   proposal: Proposal,
   draft: StreamState,
-  earlier: ReadonlyMap<string, number>,
+  earlier: Readonly<StreamState>,
   { keys, maxBatchesPerViewer, maxEntriesPerDecision }: AdmissionRules,
 ): VoteEntry | Admission {
   if (proposal.type === "settled") return draft.settled ? "closed" : proposal;
@@ -84,8 +104,11 @@ function entryFor(
   if (!key) return "unknown-key";
   if (draft.tip >= maxEntriesPerDecision) return "capacity";
   const viewerKey = key.voter(proposal.identity);
-  const cast = (earlier.get(viewerKey) ?? 0) + (draft.counts.get(viewerKey) ?? 0);
+  const drafted = draft.counts.get(viewerKey) ?? 0;
+  if (drafted === 0 && earlier.repeats?.get(viewerKey)?.covers(proposal.marks)) return "accepted";
+  const cast = (earlier.counts.get(viewerKey) ?? 0) + drafted;
   if (cast >= maxBatchesPerViewer) return "viewer-capacity";
+  if (cast >= maxBatchesPerViewer * OPEN_TO_ANY_SIGNAL && !proposal.marks.some(isVerdict)) return "viewer-capacity";
   if (cast > 0 && draft.tip >= maxEntriesPerDecision * OPEN_TO_RETURNING) return "viewer-capacity";
   return { type: "vote", at: proposal.at, keyId: key.keyId, viewerKey, batch: proposal.batch, marks: proposal.marks };
 }

@@ -1,13 +1,16 @@
-import { describe, expect, test, vi } from "vitest";
+import fc from "fast-check";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { freshStore, STORE_KINDS } from "../../test/support/stores.ts";
 import {
   ada,
   bob,
   cast,
+  click,
   exposure,
   first,
   memoryLedger,
   otherKey,
+  outcome,
   pseudonymKey,
   rate,
   second,
@@ -15,6 +18,7 @@ import {
   viewerOf,
 } from "./host.fixture.ts";
 import { eventStoreLineageStore, InMemoryVoteLog } from "./index.ts";
+import { markOf, VoteFold } from "./vote-fold.ts";
 import { specHash, voteStream } from "./vote-ledger.ts";
 
 const seen = [exposure("a")];
@@ -67,7 +71,30 @@ describe("appends", () => {
     const log = { append: vi.fn(async () => false), read: async () => [] };
     const backoff = vi.fn(async () => {});
     expect(await cast(memoryLedger({ log, backoff }), ada, seen)).toBe("contended");
-    expect([log.append.mock.calls.length, backoff.mock.calls.length]).toEqual([64, 63]);
+    const attempts = log.append.mock.calls.filter(([stream]) => stream === voteStream(first));
+    expect([attempts.length, backoff.mock.calls.length]).toEqual([64, 63]);
+  });
+
+  test("a replica that is never idle still lets another vote, and close", async () => {
+    vi.useFakeTimers();
+    onTestFinished(() => void vi.useRealTimers());
+    const memory = new InMemoryVoteLog();
+    const pause = () => new Promise((resolve) => setTimeout(resolve, 2));
+    const overNetwork =
+      (call) =>
+      async (...args) => {
+        await pause();
+        return call.apply(memory, args).finally(pause);
+      };
+    const log = { append: overNetwork(memory.append), read: overNetwork(memory.read) };
+    const [busy, other] = [memoryLedger({ log }), memoryLedger({ log })];
+    let viewers = 0;
+    const stream = setInterval(() => cast(busy, viewerOf(viewers++), seen), 1);
+    await vi.advanceTimersByTimeAsync(100);
+    const answers = cast(other, ada, seen).then(async (vote) => [vote, await other.close(first, terms)]);
+    await vi.advanceTimersByTimeAsync(5_000);
+    clearInterval(stream);
+    expect(await answers).toMatchObject(["accepted", { claim: terms }]);
   });
 
   test("an append whose acknowledgement was lost counts once when it is resent", async () => {
@@ -124,13 +151,62 @@ describe("budgets", () => {
   test("a viewer gets 128 votes, which a restart does not reset, and others are unaffected", async () => {
     const log = new InMemoryVoteLog();
     const ledger = memoryLedger({ log });
-    const results = await Promise.all(Array.from({ length: 129 }, () => cast(ledger, ada, seen)));
+    const results = await Promise.all(Array.from({ length: 129 }, (_, i) => cast(ledger, ada, [rate(1 + (i % 2))])));
     expect(results).toEqual([...Array(128).fill("accepted"), "viewer-capacity"]);
     const restarted = memoryLedger({ log });
-    expect([await cast(restarted, ada, seen), await cast(restarted, bob, seen)]).toEqual([
+    expect([await cast(restarted, ada, [rate(5)]), await cast(restarted, bob, seen)]).toEqual([
       "viewer-capacity",
       "accepted",
     ]);
+  });
+
+  test.each([
+    ["the same page", () => [exposure("a"), click("a")]],
+    ["the same page and outcome", () => [exposure("a"), outcome("approved")]],
+    ["a feed of ever new nodes", (visit) => [exposure(`post-${visit}`)]],
+  ])("300 visits to %s leave room for a rating, on any replica", async (_, signalsOf) => {
+    const log = new InMemoryVoteLog();
+    const replicas = [memoryLedger({ log }), memoryLedger({ log })];
+    for (let visit = 0; visit < 300; visit++) await cast(replicas[visit % 2], ada, signalsOf(visit));
+    expect(await cast(memoryLedger({ log }), ada, [rate(4)])).toBe("accepted");
+    expect((await replicas[0].summary(first)).rating).toBe(0.75);
+  });
+
+  test("leaving out repeats never changes a summary, whatever other replicas and resends do", async () => {
+    const node = fc.constantFrom("a", "b", "c");
+    const rating = fc.constantFrom(1, 5);
+    const signal = fc.oneof(
+      node.map(exposure),
+      node.map((id) => click(id)),
+      fc.tuple(rating, fc.option(node, { nil: undefined })).map((args) => rate(...args)),
+      fc.boolean().map((success) => outcome("approved", success)),
+    );
+    const signals = fc.array(signal, { minLength: 1, maxLength: 2 });
+    const sends = fc.array(fc.tuple(fc.nat(1), signals, fc.option(fc.nat(), { freq: 2 })), {
+      maxLength: 60,
+      size: "max",
+    });
+    await fc.assert(
+      fc.asyncProperty(sends, async (batches) => {
+        const log = new InMemoryVoteLog();
+        const replicas = [0, 1].map(() => memoryLedger({ log, maxNodesPerViewer: 2 }));
+        const everything = new VoteFold(replicas[0].spec);
+        const stored = [];
+        const send = async (replica, batch, signals) => {
+          await replicas[replica].vote(first, ada, batch, signals);
+          everything.add({ type: "vote", viewerKey: "ada", batch, marks: signals.map(markOf) });
+          expect(await replicas[replica].summary(first)).toEqual(everything.summary());
+        };
+        for (let i = 0; i < 32; i++) await send(0, `early-${i}`, [rate(3)]);
+        for (const [i, [replica, signals, resend]] of batches.entries()) {
+          const { length } = await log.read(voteStream(first));
+          const [batch, said] = (resend !== null && stored[resend % stored.length]) || [`late-${i}`, signals];
+          await send(replica, batch, said);
+          if ((await log.read(voteStream(first))).length > length) stored.push([batch, said]);
+        }
+      }),
+      { seed: 4, numRuns: 60 },
+    );
   });
 
   test("the last quarter of a log is for first votes, and a full log refuses rather than forgets", async () => {

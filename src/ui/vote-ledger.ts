@@ -4,6 +4,7 @@ import { checkCount, checkTokens, sortedSet } from "./checks.ts";
 import { type DecisionRef, decisionKey } from "./decision-links.ts";
 import { type KeyOptions, keyRing } from "./pseudonyms.ts";
 import { digest } from "./records.ts";
+import type { Backoff } from "./turn-taking.ts";
 import { identityOf, type Viewer } from "./viewer.ts";
 import { markOf, VoteFold, type VoteSummary } from "./vote-fold.ts";
 import {
@@ -16,7 +17,7 @@ import {
   type Settled,
   type VoteLog,
 } from "./vote-log.ts";
-import { type Answer, type Backoff, VoteWriter } from "./vote-writer.ts";
+import { type Answer, VoteWriter } from "./vote-writer.ts";
 
 export interface VoteLedgerOptions extends KeyOptions {
   readonly log: VoteLog;
@@ -24,7 +25,7 @@ export interface VoteLedgerOptions extends KeyOptions {
   readonly outcomes?: readonly string[];
   /** Default 64. */
   readonly maxNodesPerViewer?: number;
-  /** Default 128. */
+  /** Default 128. The last eighth is kept for ratings and outcomes. */
   readonly maxBatchesPerViewer?: number;
   /** Default 100,000. */
   readonly maxViewers?: number;

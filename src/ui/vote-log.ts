@@ -54,7 +54,13 @@ export type Ending =
 /** No settler has anything left to do for the decision. */
 export type Settled = Ending & { readonly type: "settled"; readonly at: number };
 
-export type VoteEntry = Vote | Claim | Settled;
+/** A replica asks for a turn at a decision's log. It goes in a stream beside that log. */
+export interface Knock {
+  readonly type: "knock";
+  readonly at: number;
+}
+
+export type VoteEntry = Vote | Claim | Settled | Knock;
 
 export interface VoteRange {
   /** How many entries to skip. */

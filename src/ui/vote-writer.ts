@@ -3,8 +3,9 @@
  * to itself, and all that waits in the queue goes out as one append.
  */
 
-import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
+import { GroupCommit } from "../log/group-commit.ts";
+import { type Backoff, type Streak, TurnTaking } from "./turn-taking.ts";
 import {
   type Admission,
   type AdmissionRules,
@@ -23,89 +24,87 @@ export interface Answer {
   readonly settled?: Settled;
 }
 
-/** Waits before the next try at a contended log. `attempt` counts the lost ones, from 1. */
-export type Backoff = (attempt: number) => Promise<unknown>;
-
-interface Waiter {
-  readonly proposal: Proposal;
-  resolve(answer: Answer): void;
-  reject(error: unknown): void;
+interface Queue {
+  readonly group: GroupCommit<Proposal, Answer>;
+  waiting: number;
 }
 
-const MAX_GROUP = 1024;
+interface Known {
+  readonly state: StreamState;
+  readonly streak: Streak;
+}
+
 const MAX_ATTEMPTS = 64;
 const CACHED_DECISIONS = 1024;
-
-const jitteredBackoff: Backoff = (attempt) => sleep(Math.random() * Math.min(2 ** attempt, 32));
 
 export class VoteWriter {
   readonly #log: VoteLog;
   readonly #rules: AdmissionRules;
-  readonly #backoff: Backoff;
-  readonly #queues = new Map<string, Waiter[]>();
-  readonly #states: LRUCache<string, StreamState>;
+  readonly #turns: TurnTaking;
+  readonly #queues = new Map<string, Queue>();
+  readonly #known: LRUCache<string, Known>;
 
-  constructor(log: VoteLog, rules: AdmissionRules, cachedViewers: number, backoff: Backoff = jitteredBackoff) {
+  constructor(log: VoteLog, rules: AdmissionRules, cachedViewers: number, backoff?: Backoff) {
     this.#log = log;
     this.#rules = rules;
-    this.#backoff = backoff;
-    this.#states = new LRUCache({
+    this.#turns = new TurnTaking(log, backoff);
+    this.#known = new LRUCache({
       max: CACHED_DECISIONS,
       maxSize: cachedViewers,
       // The ceiling keeps a huge decision cached, where the cache would turn it away and every vote would reread it.
-      sizeCalculation: (state) => Math.min(1 + state.counts.size, Math.ceil(cachedViewers / 2)),
+      sizeCalculation: ({ state }) => Math.min(1 + state.counts.size + state.repeatsSize, Math.ceil(cachedViewers / 2)),
     });
   }
 
   submit(stream: string, proposal: Proposal): Promise<Answer> {
-    return new Promise((resolve, reject) => {
-      const waiter = { proposal, resolve, reject };
-      const queue = this.#queues.get(stream);
-      if (queue) queue.push(waiter);
-      else void this.#serve(stream, [waiter]);
-    });
+    const queue = this.#queues.get(stream) ?? this.#openQueue(stream);
+    queue.waiting++;
+    return queue.group.submit(proposal);
   }
 
-  /** Waits a microtask where `GroupCommit` waits a turn of the event loop, since the store below waits one already. */
-  async #serve(stream: string, queue: Waiter[]): Promise<void> {
-    this.#queues.set(stream, queue);
-    await undefined;
-    while (queue.length > 0) {
-      const group = queue.splice(0, MAX_GROUP);
+  #openQueue(stream: string): Queue {
+    const commit = async (proposals: Proposal[]): Promise<Answer[]> => {
       try {
-        const answers = await this.#commit(
-          stream,
-          group.map(({ proposal }) => proposal),
-        );
-        for (const [i, { resolve }] of group.entries()) resolve(answers[i] as Answer);
-      } catch (error) {
-        for (const { reject } of group) reject(error);
+        return await this.#commit(stream, proposals);
+      } finally {
+        queue.waiting -= proposals.length;
+        if (queue.waiting === 0) this.#queues.delete(stream);
       }
-    }
-    this.#queues.delete(stream);
+    };
+    // The store below already waits for a turn of the event loop.
+    const queue: Queue = { group: new GroupCommit({ commit, eager: true }), waiting: 0 };
+    this.#queues.set(stream, queue);
+    return queue;
   }
 
   async #commit(stream: string, proposals: Proposal[]): Promise<Answer[]> {
-    const cached = this.#states.get(stream);
-    const state = cached ?? emptyState();
+    const cached = this.#known.get(stream);
+    const { state, streak } = cached ?? { state: emptyState(), streak: { wins: 0, knocksHeard: 0 } };
     try {
+      const pause = this.#turns.giveWay(stream, streak);
+      if (pause) await pause;
       // A stale state can only lose the race. A settler, though, must learn what others have done.
-      let current = cached !== undefined && proposals.every(({ type }) => type === "casting");
-      for (let attempt = 1; ; attempt++) {
-        if (!current) await readEntries(this.#log, stream, state.tip, (entry) => evolve(state, entry));
+      let guessing = cached !== undefined && proposals.every(({ type }) => type === "casting");
+      for (let attempt = 1; ; attempt++, guessing = false) {
+        if (!guessing) await readEntries(this.#log, stream, state.tip, (entry) => evolve(state, entry));
         const { entries, answers } = admit(state, proposals, this.#rules);
-        if (entries.length === 0 || (await this.#log.append(stream, state.tip, entries))) {
+        // With no append to prove the state current, a repeated rating may be news after another replica's.
+        const stands =
+          entries.length > 0
+            ? await this.#log.append(stream, state.tip, entries)
+            : !guessing || !answers.includes("accepted");
+        if (stands) {
           for (const entry of entries) evolve(state, entry);
+          streak.wins++;
           return answers.map((admission) => ({ admission, claim: state.claim, settled: state.settled }));
         }
         if (attempt === MAX_ATTEMPTS) return proposals.map(() => ({ admission: "contended" }));
         // The first loss may only mean that the cache was behind, which is no reason to wait.
-        if (!current) await this.#backoff(attempt);
-        current = false;
+        if (!guessing) await this.#turns.afterLoss(stream, streak, attempt);
       }
     } finally {
       // The cache measures a value only when it is new to it.
-      this.#states.set(stream, { ...state });
+      this.#known.set(stream, { state, streak });
     }
   }
 }

@@ -14,27 +14,32 @@ export interface AssignmentInput {
   readonly context: Context;
 }
 
+export interface Chooser {
+  readonly variants: readonly string[];
+  readonly policy: Policy<string>;
+}
+
 const HOST = { system: true } as const;
 
 /** A viewer's one decision. Its execution has no principal, because that would put their id in the log. */
-export function assignmentFlow<Variant extends string>(
+export function assignmentFlow(
   name: string,
-  variants: readonly Variant[],
-  policy: Policy<Variant>,
-): Flow<AssignmentInput, Variant> {
-  const decide = (ctx: FlowContext, { unit, context }: AssignmentInput): Promise<Variant> =>
-    decideWithPolicy(ctx, name, policy, context, variants, { unit });
+  variants: readonly string[],
+  latest: () => Chooser,
+): Flow<AssignmentInput, string> {
+  const decide = (ctx: FlowContext, { unit, context }: AssignmentInput): Promise<string> =>
+    decideWithPolicy(ctx, name, latest().policy, context, latest().variants, { unit });
   // A replica that was deployed with other variants must not take up this one's queued decisions.
   return defineFlow(flowName(name), decide, { version: digest(JSON.stringify(sortedSet(variants))).slice(0, 8) });
 }
 
 /** The variant that execution `id` chose, deciding it now on a first visit. */
-export async function variantOf<Variant>(
+export async function variantOf(
   loom: Loom,
-  flow: Flow<AssignmentInput, Variant>,
+  flow: Flow<AssignmentInput, string>,
   id: string,
   input: AssignmentInput,
-): Promise<Variant> {
+): Promise<string> {
   const found = await loom.status(id, HOST).catch(unless(ExecutionNotFoundError));
   if (!found) {
     // Of two first visits at once with different contexts, one starts the execution and the other takes its answer.
@@ -45,7 +50,7 @@ export async function variantOf<Variant>(
     if (STOPPED.includes(found.status)) await loom.retry(id, HOST).catch(unless(ExecutionStateError));
     await runHere(loom, flow);
   }
-  return loom.result<Variant>(id, HOST);
+  return loom.result<string>(id, HOST);
 }
 
 /** A page is waiting, and a serverless Loom has no worker. This one knows no other flow, so it takes no other work. */

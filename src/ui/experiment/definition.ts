@@ -21,6 +21,8 @@ export interface ExperimentDefinition {
   readonly startedAt: number;
 }
 
+export type WantedDefinition = Omit<ExperimentDefinition, "startedAt">;
+
 interface StoredDefinition extends ExperimentDefinition {
   readonly keyId: string;
 }
@@ -37,23 +39,23 @@ export function executionPrefix(experiment: string): string {
   return `${flowName(experiment)}:`;
 }
 
+export function checkUnchanged(stored: WantedDefinition, wanted: WantedDefinition): void {
+  const changed = FIXED.find((part) => !isDeepStrictEqual(stored[part], wanted[part]));
+  if (changed) {
+    throw new ExperimentConflictError(
+      `Experiment "${wanted.name}" began with the ${changed} ${show(stored[changed])}, and is now given ` +
+        `${show(wanted[changed])}. Its viewers could not be pooled, so give the new experiment a new name.`,
+    );
+  }
+}
+
 /** Stores the definition unless it is there, and returns the key that the experiment began with. */
-export async function define(
-  store: EventStore,
-  wanted: Omit<ExperimentDefinition, "startedAt">,
-  keys: KeyRing,
-): Promise<Pseudonyms> {
+export async function define(store: EventStore, wanted: WantedDefinition, keys: KeyRing): Promise<Pseudonyms> {
   const stream = PREFIX + wanted.name;
   for (;;) {
     const { tip, events } = await store.read(stream);
     const stored = tip > 0 ? latest(events) : { ...wanted, startedAt: store.now(), keyId: keys[0].keyId };
-    const changed = FIXED.find((part) => !isDeepStrictEqual(stored[part], wanted[part]));
-    if (changed) {
-      throw new ExperimentConflictError(
-        `Experiment "${wanted.name}" began with the ${changed} ${show(stored[changed])}, and is now given ` +
-          `${show(wanted[changed])}. Its viewers could not be pooled, so give the new experiment a new name.`,
-      );
-    }
+    checkUnchanged(stored, wanted);
     const key = keys.find(({ keyId }) => keyId === stored.keyId);
     if (!key) {
       throw new ExperimentConflictError(

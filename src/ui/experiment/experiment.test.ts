@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { freshStore, STORE_KINDS } from "../../../test/support/stores.ts";
 import { createLoom, defineFlow, executionAccessPolicy, openStore } from "../../index.ts";
-import { stableBucketPolicy } from "../../policies/index.ts";
+import { fixed, stableBucketPolicy } from "../../policies/index.ts";
 import {
   ada,
   batchOf,
@@ -142,6 +142,36 @@ test("experiments on one Loom may share an endpoint, and each keeps its own outc
   const elsewhere = await layoutOn({ store: loom.store });
   await elsewhere.handle(post(batchOf([rate(5)], { view })), ada);
   expect([(await layout.summary(ada)).viewers, (await copy.summary(ada)).rating]).toEqual([0, undefined]);
+});
+
+test("defining an experiment again, as a hot reload does, keeps its viewers and takes the new policy", async () => {
+  const loom = await testLoom();
+  const before = experiment(loom, { ...options, policy: fixed("flat") });
+  await visit(before, ada, () => [rate(1)]);
+  const after = experiment(loom, { ...options, policy: fixed("tabs") });
+  expect([await visit(after, ada, () => [rate(5)]), await visit(after, bob, () => [rate(5)])]).toEqual([
+    "flat",
+    "tabs",
+  ]);
+  expect(await before.summary(ada)).toMatchObject({ viewers: 1, rating: 1 });
+});
+
+test("defining it again with other settings is refused at once, and leaves the first at work", async () => {
+  const loom = await testLoom();
+  const layout = experiment(loom, options);
+  for (const change of [{ variants: ["flat", "grid"] }, { outcomes: [] }, { weights: { outcome: 5 } }]) {
+    expect(() => experiment(loom, { ...options, ...change })).toThrow(ExperimentConflictError);
+  }
+  await visit(layout, ada, () => [outcome("approved")]);
+  expect((await layout.summary(ada)).outcomeRate).toBe(1);
+});
+
+test("a viewer who comes back 200 times can still rate", async () => {
+  const layout = await layoutOn();
+  for (let visits = 0; visits < 200; visits++) await visit(layout, ada, () => nodes.map(exposure));
+  await visit(layout, ada, () => [exposure("chart"), click("chart")]);
+  await visit(layout, ada, () => [rate(4), outcome("approved")]);
+  expect((await layout.settle({ olderThan: 0 })).recorded).toMatchObject([{ score: expect.closeTo(5 / 6, 9) }]);
 });
 
 test("a planner's settler on the same store does not meet an experiment's decisions", async () => {

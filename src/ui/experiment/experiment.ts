@@ -23,9 +23,9 @@ import type { RateOptions } from "../viewer-budget.ts";
 import type { VoteSummary } from "../vote-fold.ts";
 import { VoteLedger } from "../vote-ledger.ts";
 import { eventStoreLineageStore, type RewardWeights } from "../vote-log.ts";
-import { assignmentFlow, variantOf } from "./assignment.ts";
+import { variantOf } from "./assignment.ts";
 import { define, executionPrefix } from "./definition.ts";
-import { sharedEndpoint } from "./endpoint.ts";
+import { install } from "./installed.ts";
 import { PageLinks } from "./page-links.ts";
 import { experimentReport } from "./report.ts";
 import { settleDue } from "./settle-due.ts";
@@ -104,9 +104,9 @@ export function experiment<const Variant extends string>(
   const links = new PageLinks(store, name, decisionOf);
   const exposure = seenLogExposure(seenLog, { versionIsEnough: false });
   const ingestor = new SignalIngestor({ links, ledger, exposure, rateLimit, rateWindowMs });
-  const flow = assignmentFlow(name, [...variants], policy as Policy<Variant>);
-  loom.register(flow);
-  const handle = signalHandler(sharedEndpoint(loom, name, ingestor), options);
+  const parts = { definition, variants: [...variants], policy: policy as Policy<string>, ingestor };
+  const { flow, endpoint } = install(loom, parts);
+  const handle = signalHandler(endpoint, options);
 
   return {
     async assign(viewer, { nodes = [], context = {} } = {}): Promise<{ variant: Variant; view: View }> {
@@ -114,7 +114,7 @@ export function experiment<const Variant extends string>(
       checkJsonObject("The context", context);
       if (typeof nodes !== "function") checkTokens("the nodes", nodes);
       const { executionId, unit } = await decisionOf(viewer);
-      const variant = await variantOf(loom, flow, executionId, { unit, context });
+      const variant = (await variantOf(loom, flow, executionId, { unit, context })) as Variant;
       const shown = typeof nodes === "function" ? nodes(variant) : nodes;
       checkTokens("the nodes", shown);
       const view = await links.register(viewer, variant, shown);
