@@ -50,9 +50,11 @@ function actionOf(json: string): Json | undefined {
 async function train(spec: string, algorithm: Algorithm, { scan, log, pin }: Sources): Promise<Candidate> {
   const label = ALGORITHM_NAMES[algorithm];
   await scan.begin(`Training ${label}`, 2);
-  const { policy, trained, features, ignoredFields } = await trainPolicy(log, { id: `${pin}-${algorithm}`, algorithm });
+  const training = await trainPolicy(log, { id: `${pin}-${algorithm}`, algorithm });
+  const { policy, trained, heldOutBy, features, ignoredFields } = training;
+  const rest = heldOutBy === "unit" ? "those of other units" : "later ones";
   const ignored = ignoredFields.length > 0 ? ` It ignores ${show(ignoredFields)}.` : "";
-  const note = `Trained on the first ${trained.toLocaleString("en")} rewarded steps, and judged on later ones only. Features: ${features}.${ignored}`;
+  const note = `Trained on ${trained.toLocaleString("en")} rewarded steps, and judged only on ${rest}. Features: ${features}.${ignored}`;
   return { spec, label, policy, note };
 }
 
@@ -70,5 +72,6 @@ export async function asServed(
   { manifest, floor }: { manifest?: object; floor?: number },
 ): Promise<Policy<unknown>> {
   const { select } = await pinnedPolicy({ pinned: async () => manifest }, policy.id, { fallback: policy, floor });
-  return { ...policy, select };
+  const { id, version, trainedUntil } = policy;
+  return { id, version, trainedUntil, trainedOn: policy.trainedOn?.bind(policy), select };
 }

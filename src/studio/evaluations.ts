@@ -35,7 +35,7 @@ export class Evaluations {
   run(scan: Scan, request: EvaluationRequest, preview: (partial: () => Evaluation) => void): Promise<Evaluation> {
     const { decision, pin = decision, rewardRange, minLift = 0, minSteps, floor } = request;
     return scan.read(async (loom: Loom): Promise<Evaluation> => {
-      const log = scan.log(loom, creditOf(request));
+      const log = scan.log(loom, { ...creditOf(request), strict: true });
       const history = await loom.pins(pin);
       const { baseline, notPromotable } = await referenceOf(history.at(-1)?.manifest, request);
       const sources = { scan, log, pin, history, given: this.#options.policies ?? [] };

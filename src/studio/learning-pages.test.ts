@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { defineFlow } from "../index.ts";
+import { readPolicyFile } from "../policies/index.ts";
 import { pages, press, region, slowPolicy, studios, textOf } from "./studio.fixture.ts";
 import { runExperiment, serveTickets, support } from "./traffic.fixture.ts";
 
@@ -58,6 +59,9 @@ describe("Evaluate", () => {
     await textOf(region(page, "Always small")).toMatch(/Do not promote.*Try another candidate/s);
     await expect.poll(() => page.locator(".chart [aria-label=area] path").count()).toBe(2);
     expect(await page.getByRole("button", { name: "Promote" }).count()).toBe(1);
+
+    const [saved] = await Promise.all([page.waitForEvent("download"), press(page, "Save policy file")]);
+    expect((await readPolicyFile(await saved.path())).id).toBe("route-linucb");
 
     const colleague = await open(studio, page.url().slice(studio.origin.length));
     await textOf(region(colleague, "Always small")).toBe(await region(page, "Always small").innerText());

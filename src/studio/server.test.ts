@@ -108,9 +108,10 @@ describe("evaluation", () => {
     expect(await app.pins()).toHaveLength(1);
   });
 
-  test("a pin that is no policy leaves the log to compare with", async () => {
+  test("a mistyped decision is refused, and a pin that is no policy leaves the log to compare with", async () => {
     const { app, ask, job } = await launch({ flows: [support] });
     await serveTickets(app, 20);
+    expect((await job("/evaluate", { decision: "rout", candidates: ["uniform"] })).error).toMatch(/found are.*route/);
     await app.pin("route", { prompt: "v2" });
     const { result } = await job("/evaluate", { decision: "route", candidates: ["uniform"] });
     expect(result.notPromotable).toMatch(/cannot be loaded/);

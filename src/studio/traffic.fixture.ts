@@ -15,10 +15,12 @@ const SATISFACTION = {
 };
 const TOPICS = Object.keys(SATISFACTION);
 const fallback = uniform();
+/** Tickets that start together share a time, and training could not split the log between them. */
+const WAVE = 100;
 
-export const support = defineFlow("support", async (ctx, { topic, words, fail }) => {
+export const support = defineFlow("support", async (ctx, { topic, words, seed = 0, fail }) => {
   const policy = await pinnedPolicy(ctx, "route", { fallback });
-  const model = await decideWithPolicy(ctx, "route", policy, { topic, words }, MODELS);
+  const model = await decideWithPolicy(ctx, "route", policy, { topic, words }, MODELS, { random: seededRandom(seed) });
   await ctx.step("answer", () => {
     if (fail) throw new Error(fail);
     return `A simulated answer about ${topic}.`;
@@ -31,11 +33,14 @@ export async function serveTickets(loom, count, from = 0) {
   const random = seededRandom(from + 1);
   const serve = async (n) => {
     const [id, topic, rates, mood] = [`ticket-${n}`, TOPICS[n % 3], random() < 0.8, random()];
-    const model = await loom.run(support, { topic, words: 20 + Math.floor(random() * 300) }, { id });
+    const ticket = { topic, words: 20 + Math.floor(random() * 300), seed: Math.floor(random() * 2 ** 31) };
+    const model = await loom.run(support, ticket, { id });
     const success = mood < SATISFACTION[topic][model];
     if (rates) await loom.recordOutcome(id, { decisionId: "route", key: "satisfied", success });
   };
-  await Promise.all(Array.from({ length: count }, (_, n) => serve(from + n)));
+  for (let start = 0; start < count; start += WAVE) {
+    await Promise.all(Array.from({ length: Math.min(WAVE, count - start) }, (_, n) => serve(from + start + n)));
+  }
 }
 
 /** Viewers of a variant approve their task at its rate in `rates`. */

@@ -3,7 +3,8 @@ import { Cell, useCell } from "./cell.ts";
 import { token } from "./token.ts";
 
 const POLL_MS = 2000;
-/** Polling takes at most about one part in this many of the server's time. */
+const SLOWEST_POLL_MS = 10_000;
+/** Between those bounds, polling takes about one part in this many of the server's time. */
 const POLL_RATIO = 20;
 
 /** Rises whenever everything on show should be read again. */
@@ -51,7 +52,7 @@ export function useQuery<Data>(path: string, { live = false }: { live?: boolean 
       );
       if (stop.signal.aborted) return;
       setState((last) => ({ path, data: last.path === path ? last.data : undefined, ...answer }));
-      if (live) later(Math.max(POLL_MS, POLL_RATIO * (performance.now() - began)));
+      if (live) later(Math.min(SLOWEST_POLL_MS, Math.max(POLL_MS, POLL_RATIO * (performance.now() - began))));
     };
     const later = (ms: number): void => {
       timer = setTimeout(() => (document.hidden ? later(POLL_MS) : read()), ms);
