@@ -92,6 +92,8 @@ export interface RowFilter {
 export interface ClaimRequest {
   readonly worker: string;
   readonly flows: readonly { readonly name: string; readonly version: string }[];
+  /** Passes over executions with this many crashes or more. */
+  readonly crashes?: number;
   readonly limit: number;
 }
 

@@ -68,7 +68,6 @@ const DESCRIPTIONS: { readonly [Type in EventType]: (event: EventFields[Type]) =
   "child.failed": ({ id, error }) => `Child ${id} failed${labelled(" with", error)}`,
   "pin.read": ({ name, revision }) => `Pin ${name} was ${revision === 0 ? "empty" : `read at revision ${revision}`}`,
   "note.recorded": ({ name, value }) => `Note ${name}${labelled(":", value)}`,
-  "call.reused": ({ id }) => `Call ${id} kept its earlier result`,
 };
 
 /** One line for a timeline, with long values cut short. It holds users' text, so escape it where you show it. */

@@ -87,8 +87,6 @@ export interface EventFields {
   /** `revision` is the place in that name's pin history, and 0 means that nothing was pinned. */
   "pin.read": { id: string; name: string; revision: number };
   "note.recorded": { id: string; name: string; value?: unknown };
-  /** After a retry, the call `id` was given the result that it had before. */
-  "call.reused": { id: string };
 }
 
 export type EventType = keyof EventFields;

@@ -141,6 +141,7 @@ describe.each(STORE_KINDS)("replay on %s", (kind) => {
     const flow = defineFlow("f", (ctx) => ctx.step("s", () => 1));
     await (await open([flow])).run(flow, undefined, { id: "x" });
     const check = async (body) => (await open([defineFlow("f", body)], { worker: false })).replay("x");
+    expect((await check(never)).reason).toMatch(/awaits something other than ctx/);
     expect((await check(async (ctx) => (await ctx.step("s", never)) + 1)).reason).toMatch(/result 1.*returns 2/);
     expect((await check((ctx) => ctx.step("s", never).then(() => ctx.step("more", never)))).reason).toMatch(
       /step "more"/,

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { defineFlow } from "loom-runtime";
+import { createLoom, defineFlow, openStore } from "loom-runtime";
 import { describe, expect, test, vi } from "vitest";
 import { eventsOf, gate, looms, never, openLoom } from "../support/looms.ts";
-import { STORE_KINDS } from "../support/stores.ts";
+import { freshStore, STORE_KINDS } from "../support/stores.ts";
 
 const DAY = 86_400_000;
 
@@ -42,6 +42,22 @@ describe.each(STORE_KINDS)("waits on %s", (kind) => {
     expect(await after.result("early")).toEqual([{ payload: "in time" }, { timedOut: true }]);
     expect(await after.result("late")).toEqual([{ timedOut: true }, { payload: "too late" }]);
     expect(await after.replay("late")).toEqual({ ok: true });
+  });
+
+  test("a signal that was sent in time beats the timeout before any poll has found it", async () => {
+    const store = await openStore(await freshStore(kind));
+    store.executions.withMail = async () => [];
+    const sent = gate();
+    const flow = defineFlow("f", (ctx) =>
+      ctx.step("s", () => sent.opened).then(() => ctx.waitFor("n", { timeout: 0 })),
+    );
+    const loom = await createLoom({ store, flows: [flow] });
+    const { id } = await loom.start(flow);
+    await loom.signal(id, "n", "in time");
+    sent.open();
+    expect(await loom.result(id)).toEqual({ payload: "in time" });
+    await loom.close();
+    await store.close();
   });
 
   test("a 30-day sleep does not fire, parked or beside a running step", async () => {

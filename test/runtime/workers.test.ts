@@ -21,6 +21,28 @@ describe.each(STORE_KINDS)("workers on %s", (kind) => {
     expect(most).toBe(3);
   });
 
+  test("executions that have outlived several workers take turns, while others run beside them", async () => {
+    const store = await openStore(await freshStore(kind));
+    const [running, finish] = [[], gate()];
+    const flow = defineFlow("f", (ctx) => ctx.step("s", () => running.push(ctx.executionId) && finish.opened));
+    const client = await createLoom({ store, worker: false });
+    for (const id of ["a", "b"]) await client.start(flow, undefined, { id });
+    for (let deaths = 0; deaths < 4; deaths++) {
+      await sleep(5);
+      expect(await store.executions.claim({ worker: "dead", flows: [flow], limit: 2 })).toHaveLength(2);
+      await store.executions.renew(`reaper ${deaths}`, 1);
+    }
+    await client.start(flow, undefined, { id: "fresh" });
+    const loom = await createLoom({ store, flows: [flow] });
+    await expect.poll(() => running).toContain("fresh");
+    await sleep(300);
+    expect(running).toHaveLength(2);
+    finish.open();
+    await Promise.all([loom.result("a"), loom.result("b")]);
+    await Promise.all([loom.close(), client.close()]);
+    await store.close();
+  });
+
   test("closing lets a running step finish, starts no other, and hands the rest over", async () => {
     const [began, finish] = [gate(), gate()];
     const first = vi.fn(() => began.open() ?? finish.opened);

@@ -50,7 +50,7 @@ export class PostgresExecutions implements ExecutionIndex {
     return rows.map((row) => row.name);
   }
 
-  async claim({ worker, flows, limit }: ClaimRequest): Promise<string[]> {
+  async claim({ worker, flows, limit, crashes = 2 ** 30 }: ClaimRequest): Promise<string[]> {
     const streams = `${this.#s}.streams`;
     const known = "(flow, version) IN (SELECT * FROM unnest($2::text[], $3::text[]))";
     // Not repeated after a lost answer: the worker must hear that it may own executions it does not know of.
@@ -62,11 +62,11 @@ export class PostgresExecutions implements ExecutionIndex {
          ), due AS (
            SELECT n FROM unnest($2::text[], $3::text[]) AS f(flow, version), LATERAL (
              SELECT n, wake_at FROM ${streams} s WHERE (s.flow, s.version) = (f.flow, f.version) AND wake_at <= ${NOW}
-             ORDER BY wake_at LIMIT $4 FOR UPDATE SKIP LOCKED) found
+             AND crashes < $5 ORDER BY wake_at LIMIT $4 FOR UPDATE SKIP LOCKED) found
            ORDER BY wake_at, n)
          UPDATE ${streams} SET owner = $1, status = 'running', wake_at = NULL, epoch = epoch + 1
          WHERE n = ANY(ARRAY(SELECT n FROM mailed UNION ALL SELECT n FROM due LIMIT $4)) RETURNING name`,
-        [worker, flows.map((flow) => flow.name), flows.map((flow) => flow.version), limit],
+        [worker, flows.map((flow) => flow.name), flows.map((flow) => flow.version), limit, crashes],
       ),
     );
     return rows.map((row) => row.name);

@@ -79,9 +79,9 @@ export class Database {
       this.#db.pragma("query_only = true");
       return;
     }
-    // On macOS only `fullfsync` reaches the disk.
+    // On macOS only `fullfsync` reaches the disk. Rarer checkpoints copy a page that keeps changing less often.
     this.#db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = true;
-      PRAGMA journal_size_limit = 67108864`);
+      PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864`);
     if (empty) this.#transaction.immediate(() => this.#isEmpty(path) && this.#db.exec(SCHEMA));
   }
 

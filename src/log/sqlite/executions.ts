@@ -10,7 +10,7 @@ const WITH_MAIL = "inbox i INDEXED BY inbox_due CROSS JOIN streams s ON s.n = i.
 // Asked flow by flow, so that a backlog of flows that this worker does not know costs it nothing.
 const DUE = `SELECT s.n FROM json_each(:flows) f CROSS JOIN streams s WHERE s.n IN (
   SELECT n FROM streams WHERE flow = f.value ->> 'name' AND version = f.value ->> 'version' AND wake_at <= :now
-  ORDER BY wake_at LIMIT +:limit)`;
+  AND crashes < :crashes ORDER BY wake_at LIMIT +:limit)`;
 const CLAIMABLE = `
   SELECT * FROM (SELECT DISTINCT s.n FROM ${WITH_MAIL} AND owner IS NULL AND status = 'waiting' AND ${KNOWN} LIMIT +:limit)
   UNION ALL SELECT * FROM (${DUE} ORDER BY s.wake_at, s.n LIMIT +:limit)
@@ -66,8 +66,8 @@ export class SqliteExecutions implements ExecutionIndex {
     return this.#db.read(() => this.#column(`SELECT DISTINCT name FROM ${WITH_MAIL} AND owner = ?`, worker));
   }
 
-  async claim({ worker, flows, limit }: ClaimRequest): Promise<string[]> {
-    const request = { worker, flows: JSON.stringify(flows), limit, now: Date.now() };
+  async claim({ worker, flows, limit, crashes = 2 ** 30 }: ClaimRequest): Promise<string[]> {
+    const request = { worker, flows: JSON.stringify(flows), limit, crashes, now: Date.now() };
     // Looking first spares an idle worker the write lock.
     const found = await this.#db.read(() => this.#column(CLAIMABLE, { ...request, limit: 1 }));
     return found.length === 0 ? [] : this.#db.write(() => this.#column(CLAIM, request));

@@ -10,6 +10,8 @@ import { requestTurn } from "../replay/turns.ts";
 import { checkNotCompacted } from "./compact.ts";
 import { openExecution, type Runtime } from "./runtime.ts";
 
+const HANGS = "its history goes on, but the flow now awaits something other than ctx, and does not return from it.";
+
 /** How a flow that has been given its whole history differs from the completion that was recorded. */
 function compareEnding({ settled, pending }: FlowRun, recorded: string): string | undefined {
   const { result } = decode<{ result?: unknown }>(recorded);
@@ -38,9 +40,11 @@ export async function checkReplay(runtime: Runtime, id: string, caller: Caller |
       turn(): boolean {
         run.inTurn = false;
         const progress = run.replay();
+        clearTimeout(stall);
         if (typeof progress === "object") resolve(progress.mismatch);
+        else if (progress === "waiting") stall = setTimeout(resolve, 4 * PATIENCE_MS, HANGS);
         else if (progress === "caught-up" && (run.settled || !completion)) conclude();
-        else if (progress === "caught-up") stall ??= setTimeout(conclude, PATIENCE_MS);
+        else if (progress === "caught-up") stall = setTimeout(conclude, PATIENCE_MS);
         return progress === "delivered";
       },
     };

@@ -45,6 +45,8 @@ export class Execution implements Driver, Tenant {
   #waits: Waits | undefined;
   #mail: Message[] | undefined;
   #mailSeen: Set<string> | undefined;
+  /** Undefined while the inbox is being read. */
+  #inboxReadAt: number | undefined = 0;
 
   constructor(host: ExecutionHost, id: string, flow: AnyFlow, history: History, position: Position) {
     this.id = id;
@@ -178,9 +180,23 @@ export class Execution implements Driver, Tenant {
 
   #deliver(): boolean {
     if (this.journal.backlog > MAX_BACKLOG) return false;
-    if (this.#ready.size === 0 && !this.#waits?.endNext(this.after(0))) return false;
+    if (this.#ready.size === 0 && !(this.#waits && this.#endWait(this.#waits))) return false;
     this.#ready.shift()?.();
     return true;
+  }
+
+  /** A signal that was sent in time must beat a timer, even if no poll has brought it yet. */
+  #endWait(waits: Waits): boolean {
+    if (this.#inboxReadAt === undefined) return false;
+    const now = this.after(0);
+    const dueAt = waits.nextAt ?? Number.POSITIVE_INFINITY;
+    if (!waits.listening || dueAt > now || dueAt <= this.#inboxReadAt) return waits.endNext(now);
+    this.#inboxReadAt = undefined;
+    this.lookUp(this.host.store.executions.inbox([streamOf(this.id)]), (messages) => {
+      this.#inboxReadAt = now;
+      this.receive(messages.filter((message) => message.type === "signal"));
+    });
+    return false;
   }
 
   #openMail(messages: readonly Message[]): void {

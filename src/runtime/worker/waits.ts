@@ -27,6 +27,10 @@ export class Waits {
     return this.#signals.size + this.#children.size > 0 || this.#nextTimer() !== undefined;
   }
 
+  get listening(): boolean {
+    return this.#signals.size > 0;
+  }
+
   /** The most children that it has waited for at once, or 0 when none is left. */
   get brood(): number {
     return this.#children.size > 0 ? this.#mostChildren : 0;

@@ -29,6 +29,9 @@ export interface WorkerOptions {
 /** Few enough that other workers get their share of a backlog. */
 const CLAIM_BATCH = 128;
 
+/** From this many crashes on, executions take turns in a worker, so that only the one that kills it is blamed. */
+const SUSPECT_CRASHES = LIMITS.crashes / 2;
+
 /** How often to check that quiet executions are still ours. */
 const AUDIT_MS = 1000;
 
@@ -59,6 +62,8 @@ export class Worker implements ExecutionHost {
   readonly #resting = new Set<string>();
   /** Executions that may wait in memory although the worker is full. */
   readonly #lodgers = new Set<Tenure>();
+  /** The execution with many crashes that was taken up last, and how far it had come. */
+  #suspect: { readonly execution: Execution; readonly tip: number } | undefined;
   #auditedAt = 0;
   #stopping: Promise<void> | undefined;
   #drain: { readonly seen: Set<string>; done(): void } | undefined;
@@ -88,6 +93,12 @@ export class Worker implements ExecutionHost {
 
   get #free(): number {
     return this.#stopping ? 0 : this.#options.concurrency - this.#residents.size - this.#reserved;
+  }
+
+  /** Whether a suspect runs here that has yet to record anything. */
+  get #hasSuspect(): boolean {
+    const { execution, tip } = this.#suspect ?? {};
+    return execution !== undefined && this.#residents.get(execution.id) === execution && execution.journal.tip === tip;
   }
 
   hasRoom(): boolean {
@@ -258,8 +269,13 @@ export class Worker implements ExecutionHost {
     }
     const claimedAt = performance.now();
     const wasEmpty = this.#residents.size === 0;
-    const streams =
-      flows.length === 0 ? [] : await this.store.executions.claim({ worker: this.lease.worker, flows, limit });
+    const request = {
+      worker: this.lease.worker,
+      flows,
+      limit,
+      crashes: this.#hasSuspect ? SUSPECT_CRASHES : undefined,
+    };
+    const streams = flows.length === 0 ? [] : await this.store.executions.claim(request);
     this.#behind = streams.length === limit;
     if (this.#drain && !this.#behind) for (const tenure of this.#lodgers) tenure.reconsider();
     if (streams.length === 0) {
@@ -296,6 +312,8 @@ export class Worker implements ExecutionHost {
     }
     await this.pins.loadFor(history);
     if (this.#stopping) return;
+    const suspect = row.crashes >= SUSPECT_CRASHES;
+    if (suspect && this.#hasSuspect) return this.store.executions.release(this.lease.worker, [row.stream]);
     const flow = this.#options.flows.require(row.flow, row.version);
     const execution = new Execution(this, id, flow, history, {
       tip: row.tip,
@@ -303,6 +321,7 @@ export class Worker implements ExecutionHost {
       confirmedAt: claimedAt,
     });
     this.#residents.set(id, execution);
+    if (suspect) this.#suspect = { execution, tip: row.tip };
     if (mail.length > 0) execution.receive(mail);
   }
 
