@@ -8,6 +8,7 @@ import { createLoom } from "../../runtime/loom.ts";
 import { sortedSet } from "../checks.ts";
 import { digest } from "../records.ts";
 import { flowName } from "./definition.ts";
+import { noteRetry } from "./retries.ts";
 
 export interface AssignmentInput {
   readonly unit: string;
@@ -47,7 +48,10 @@ export async function variantOf(
     if ((await loom.status(id, HOST)).status === "queued") await runHere(loom, flow);
   } else if (found.status !== "completed") {
     // A policy that once threw must not lock this viewer out for good.
-    if (STOPPED.includes(found.status)) await loom.retry(id, HOST).catch(unless(ExecutionStateError));
+    if (STOPPED.includes(found.status)) {
+      await noteRetry(loom.store, id);
+      await loom.retry(id, HOST).catch(unless(ExecutionStateError));
+    }
     await runHere(loom, flow);
   }
   return loom.result<string>(id, HOST);

@@ -1,4 +1,4 @@
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { freshStore, STORE_KINDS } from "../../../test/support/stores.ts";
 import { createLoom, defineFlow, executionAccessPolicy, openStore } from "../../index.ts";
 import { fixed, stableBucketPolicy } from "../../policies/index.ts";
@@ -252,6 +252,24 @@ test("a policy that threw once does not lock the viewer out", async () => {
   expect((await layout.assign(ada)).variant).toBe("tabs");
   expect(select).toHaveBeenLastCalledWith({ plan: "pro" }, ["flat", "tabs"], expect.anything());
   expect((await layout.settle({ olderThan: 0 })).recorded).toHaveLength(1);
+});
+
+test.each([0, 3])("a viewer first served %i days after a failed visit is settled a day after that", async (days) => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const select = vi.fn(() => ({ action: "tabs", propensity: 0.5 }));
+  select.mockImplementationOnce(() => {
+    throw new Error("not loaded");
+  });
+  const layout = await layoutOn({ worker: false }, { policy: { id: "p", version: "1", select } });
+  const settleAfter = async (ms) => {
+    vi.setSystemTime(Date.now() + ms);
+    return (await layout.settle({ olderThan: DAY })).recorded;
+  };
+  await expect(layout.assign(ada)).rejects.toThrow("not loaded");
+  await settleAfter((days + 0.75) * DAY);
+  await visit(layout, ada, () => [outcome("approved")]);
+  expect([await settleAfter(DAY / 2), await settleAfter(DAY)]).toMatchObject([[], [{ score: 0.75 }]]);
 });
 
 test("a first visit with bad nodes or a bad context is refused before anything is decided", async () => {

@@ -7,6 +7,7 @@ import type { DecisionRef } from "../decision-links.ts";
 import { fromRecord, toRecord } from "../records.ts";
 import type { Settlement } from "../settlement.ts";
 import { flowName } from "./definition.ts";
+import { retryTimes } from "./retries.ts";
 
 /** Executions are listed in the order of their commits, which can stray this far from the order of their times. */
 const DISORDER_MS = 5 * 60_000;
@@ -45,11 +46,16 @@ async function readProgress(store: EventStore, stream: string): Promise<{ tip: n
   return { tip, until: last ? fromRecord<{ until: number }>(last).until : -Infinity };
 }
 
+/** Gives a retried one the time of its retry as its `startedAt`. */
 async function* assignmentsSince(loom: Loom, name: string, since: number): AsyncGenerator<ExecutionSummary> {
+  const retried = await retryTimes(loom.store, name);
+  for (const [id, startedAt] of retried) {
+    if (startedAt >= since) yield { ...(await loom.status(id, { system: true })), startedAt };
+  }
   for (let after: string | undefined; ; ) {
     const page = await loom.list({ flow: flowName(name), after, limit: PAGE, system: true });
     const recent = page.filter(({ startedAt }) => startedAt >= since);
-    yield* recent;
+    yield* recent.filter(({ id }) => !retried.has(id));
     if (page.length < PAGE || recent.length === 0) return;
     after = page.at(-1)?.id;
   }
