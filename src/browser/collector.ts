@@ -1,4 +1,12 @@
-import { dwellBucket, isToken, MAX_COUNT, type Rating, type Signal, type View } from "../signals/signal.ts";
+import {
+  dwellBucket,
+  ENGAGED_BUCKET,
+  isToken,
+  MAX_COUNT,
+  type Rating,
+  type Signal,
+  type View,
+} from "../signals/signal.ts";
 import { Delivery } from "./delivery.ts";
 import { isVerdict, SignalQueue } from "./signal-queue.ts";
 import { deliver, postTo, type Send } from "./transport.ts";
@@ -32,8 +40,6 @@ interface Tracked {
 /** Twice what the host counts for one viewer. It bounds the memory of an endless feed. */
 const MAX_NODES = 128;
 const VERDICT_DELAY_MS = 300;
-/** The first dwell bucket that counts as engagement, and the last there is. */
-const ENGAGED_BUCKET = 2;
 const LAST_BUCKET = 3;
 
 /**

@@ -6,8 +6,10 @@ export const MAX_SIGNALS_PER_BATCH = 64;
 export const MAX_COUNT = 100;
 /** Where dwell buckets 1, 2 and 3 begin. */
 export const DWELL_BOUNDS_MS: readonly number[] = [1_000, 5_000, 30_000];
+/** The first dwell bucket that counts as engagement: five seconds or more. */
+export const ENGAGED_BUCKET = 2;
 /** Every id and name in a batch has this form. */
-export const TOKEN: RegExp = /^[\w.:-]{1,128}$/;
+const TOKEN = /^[\w.:-]{1,128}$/;
 
 export type DwellBucket = 0 | 1 | 2 | 3;
 export type Rating = 1 | 2 | 3 | 4 | 5;

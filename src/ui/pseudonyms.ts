@@ -1,5 +1,4 @@
 import { createHmac, createSecretKey, type KeyObject } from "node:crypto";
-import { LRUCache } from "lru-cache";
 import { InvalidInputError } from "../runtime/errors.ts";
 import { checkName } from "../runtime/limits.ts";
 
@@ -15,6 +14,8 @@ export interface KeyOptions {
 const MIN_KEY_BYTES = 16;
 /** 132 bits. */
 const PSEUDONYM_LENGTH = 22;
+/** About 5 MB. */
+const REMEMBERED = 32_768;
 
 /** One key's pseudonyms. Each use has its own domain, so that one cannot be joined to another without the key. */
 export class Pseudonyms {
@@ -22,7 +23,7 @@ export class Pseudonyms {
   readonly keyId: string;
   readonly #key: KeyObject;
   /** A viewer sends a batch every few seconds, and each needs up to three pseudonyms. */
-  readonly #recent = new LRUCache<string, string>({ maxSize: 4096, sizeCalculation: () => 1 });
+  readonly #recent = new Map<string, string>();
 
   constructor(key: PseudonymKey) {
     const bytes = typeof key === "string" ? Buffer.from(key) : key;
@@ -56,6 +57,8 @@ export class Pseudonyms {
     let pseudonym = this.#recent.get(text);
     if (pseudonym === undefined) {
       pseudonym = createHmac("sha256", this.#key).update(text).digest("base64url").slice(0, PSEUDONYM_LENGTH);
+      // Evicting one at a time costs as much as the HMAC that it saves.
+      if (this.#recent.size >= REMEMBERED) this.#recent.clear();
       this.#recent.set(text, pseudonym);
     }
     return pseudonym;

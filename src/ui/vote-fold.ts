@@ -1,6 +1,6 @@
 /** Reduces a decision's log to one bounded vote for each viewer, and pools those. */
 
-import type { Rating, Signal } from "../signals/signal.ts";
+import { ENGAGED_BUCKET, type Rating, type Signal } from "../signals/signal.ts";
 import type { FoldSpec, Mark, Vote, VoteEntry } from "./vote-log.ts";
 
 /** Means over a group of viewers, each from 0 to 1. They are 0 for an empty group. */
@@ -34,8 +34,6 @@ interface Ballot {
 
 /** Stands for all of a viewer's restricted nodes. It is no token, so no real node has this id. */
 const RESTRICTED_NODE = "(restricted)";
-/** Five seconds or more. */
-const ENGAGED_DWELL_BUCKET = 2;
 
 /** Undefined for a signal that can count for nothing. A count is dropped: one click is as good as a hundred. */
 export function markOf(signal: Signal): Mark | undefined {
@@ -43,7 +41,7 @@ export function markOf(signal: Signal): Mark | undefined {
   const node = signal.restricted ? RESTRICTED_NODE : signal.node;
   if (signal.kind === "feedback") return node === undefined ? ["rated", signal.rating] : ["rated", signal.rating, node];
   if (signal.kind === "exposure") return ["exposed", node as string];
-  return signal.action === "dwell" && signal.bucket < ENGAGED_DWELL_BUCKET ? undefined : ["engaged", node as string];
+  return signal.action === "dwell" && signal.bucket < ENGAGED_BUCKET ? undefined : ["engaged", node as string];
 }
 
 export class VoteFold {

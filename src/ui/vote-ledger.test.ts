@@ -135,6 +135,14 @@ describe("appends", () => {
   });
 });
 
+test("cachedDecisions sets how many decisions are remembered", async () => {
+  const log = new InMemoryVoteLog();
+  const read = vi.spyOn(log, "read");
+  const ledger = memoryLedger({ log, cachedDecisions: 1 });
+  for (const decision of [first, first, second, first]) await cast(ledger, ada, seen, decision);
+  expect(read).toHaveBeenCalledTimes(3);
+});
+
 test("the cache is bounded by viewers too, yet keeps a decision that alone outgrows it", async () => {
   const log = new InMemoryVoteLog();
   const read = vi.spyOn(log, "read");
@@ -170,6 +178,13 @@ describe("budgets", () => {
     for (let visit = 0; visit < 300; visit++) await cast(replicas[visit % 2], ada, signalsOf(visit));
     expect(await cast(memoryLedger({ log }), ada, [rate(4)])).toBe("accepted");
     expect((await replicas[0].summary(first)).rating).toBe(0.75);
+  });
+
+  test("the last 16 of a viewer's votes are for ratings and outcomes", async () => {
+    const ledger = memoryLedger();
+    const results = await Promise.all(Array.from({ length: 113 }, (_, i) => cast(ledger, ada, [exposure(`n${i}`)])));
+    expect(results).toEqual([...Array(112).fill("accepted"), "viewer-capacity"]);
+    expect(await cast(ledger, ada, [outcome("approved")])).toBe("accepted");
   });
 
   test("leaving out repeats never changes a summary, whatever other replicas and resends do", async () => {

@@ -31,6 +31,8 @@ export interface VoteLedgerOptions extends KeyOptions {
   readonly maxViewers?: number;
   /** Default 1,000,000. The last quarter is kept for first votes. */
   readonly maxEntriesPerDecision?: number;
+  /** How many decisions' state stays in memory. Default 1,024. */
+  readonly cachedDecisions?: number;
   /** How many viewers' counts stay in memory, over all open decisions. Default 600,000. */
   readonly cachedViewers?: number;
   /** Default `Date.now`. */
@@ -66,18 +68,19 @@ export class VoteLedger {
   constructor(options: VoteLedgerOptions) {
     const { log, outcomes = [], clock = Date.now, backoff } = options;
     const { maxNodesPerViewer = 64, maxBatchesPerViewer = 128, maxViewers = 100_000 } = options;
-    const { maxEntriesPerDecision = 1_000_000, cachedViewers = 600_000 } = options;
+    const { maxEntriesPerDecision = 1_000_000, cachedDecisions = 1024, cachedViewers = 600_000 } = options;
     if (typeof log?.append !== "function" || "executions" in log) {
       throw new InvalidInputError("A VoteLedger needs a VoteLog: { log: eventStoreLineageStore(loom.store) }.");
     }
     checkTokens("the outcomes", outcomes);
     const caps = { maxNodesPerViewer, maxBatchesPerViewer, maxViewers };
-    for (const [name, cap] of Object.entries({ ...caps, maxEntriesPerDecision, cachedViewers })) checkCount(name, cap);
+    const cache = { cachedDecisions, cachedViewers };
+    for (const [name, cap] of Object.entries({ ...caps, ...cache, maxEntriesPerDecision })) checkCount(name, cap);
     this.spec = { outcomes: sortedSet(outcomes), ...caps };
     this.clock = clock;
     this.#log = log;
     const rules = { keys: keyRing(options), maxBatchesPerViewer, maxEntriesPerDecision };
-    this.#writer = new VoteWriter(log, rules, cachedViewers, backoff);
+    this.#writer = new VoteWriter(log, rules, cache, backoff);
   }
 
   /** Appends signals that `SignalIngestor` has vetted. `"accepted"` means durable, and before any claim. */

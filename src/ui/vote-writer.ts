@@ -24,6 +24,11 @@ export interface Answer {
   readonly settled?: Settled;
 }
 
+export interface CacheLimits {
+  readonly cachedDecisions: number;
+  readonly cachedViewers: number;
+}
+
 interface Queue {
   readonly group: GroupCommit<Proposal, Answer>;
   waiting: number;
@@ -35,7 +40,6 @@ interface Known {
 }
 
 const MAX_ATTEMPTS = 64;
-const CACHED_DECISIONS = 1024;
 
 export class VoteWriter {
   readonly #log: VoteLog;
@@ -44,12 +48,12 @@ export class VoteWriter {
   readonly #queues = new Map<string, Queue>();
   readonly #known: LRUCache<string, Known>;
 
-  constructor(log: VoteLog, rules: AdmissionRules, cachedViewers: number, backoff?: Backoff) {
+  constructor(log: VoteLog, rules: AdmissionRules, { cachedDecisions, cachedViewers }: CacheLimits, backoff?: Backoff) {
     this.#log = log;
     this.#rules = rules;
     this.#turns = new TurnTaking(log, backoff);
     this.#known = new LRUCache({
-      max: CACHED_DECISIONS,
+      max: cachedDecisions,
       maxSize: cachedViewers,
       // The ceiling keeps a huge decision cached, where the cache would turn it away and every vote would reread it.
       sizeCalculation: ({ state }) => Math.min(1 + state.counts.size + state.repeatsSize, Math.ceil(cachedViewers / 2)),

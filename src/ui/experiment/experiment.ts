@@ -52,7 +52,7 @@ export interface Experiment<Variant extends string = string> {
   /** Decides on a first visit, links, and records the view. Give `view` to the page's `SignalCollector`. */
   assign(viewer: Viewer, options?: AssignOptions<Variant>): Promise<{ variant: Variant; view: View }>;
   handle(request: Request, viewer: Viewer | null | undefined): Promise<Response>;
-  /** Rewards each viewer who first came at least `olderThan` milliseconds ago. Their later signals do not count. */
+  /** Rewards each viewer who was first served at least `olderThan` milliseconds ago. Their later signals do not count. */
   settle(options: { readonly olderThan: number }): Promise<Settlement>;
   report(options?: ReportOptions): Promise<VariantsReport<Variant>>;
   /** One viewer's votes so far. */
@@ -60,6 +60,9 @@ export interface Experiment<Variant extends string = string> {
   /** Erases what this viewer was shown. Their decision and votes stay, under pseudonyms. */
   erase(viewer: Viewer): Promise<void>;
 }
+
+/** Each viewer is a decision here, so the ledger remembers many small ones. */
+const ACTIVE_VIEWERS = 32_768;
 
 /**
  * The whole loop for a page with its own markup. Each viewer gets one decision, so they keep their
@@ -81,7 +84,14 @@ export function experiment<const Variant extends string>(
   const keys = keyRing(options);
   const reward = defaultReward(options.weights);
   const log = eventStoreLineageStore(store);
-  const ledger = new VoteLedger({ log, pseudonymKey, previousKeys, outcomes, clock: () => store.now() });
+  const ledger = new VoteLedger({
+    log,
+    pseudonymKey,
+    previousKeys,
+    outcomes,
+    clock: () => store.now(),
+    cachedDecisions: ACTIVE_VIEWERS,
+  });
   const definition = {
     name,
     variants: sortedSet(variants),
