@@ -4,7 +4,7 @@ import { type Ending, stateAfter } from "../lifecycle.ts";
 import type { PinCache } from "../pins.ts";
 import type { Journal } from "./journal.ts";
 import type { Lease } from "./lease.ts";
-import { MAX_TIMER_MS, type Waits } from "./waits.ts";
+import { timerMs, type Waits } from "./waits.ts";
 
 /** How an execution left its worker. It is `lost` when the store says that it is not, or no longer, ours. */
 export type Departure =
@@ -149,8 +149,7 @@ export class Tenure {
       }
       if (parkAt > now) wakeAt = Math.min(wakeAt, parkAt);
     }
-    if (Number.isFinite(wakeAt))
-      this.#timer = setTimeout(() => this.#tenant.wake(), Math.min(wakeAt - now, MAX_TIMER_MS));
+    if (Number.isFinite(wakeAt)) this.#timer = setTimeout(() => this.#tenant.wake(), timerMs(wakeAt - now));
   }
 
   #commitAndGo(state: ExecutionState | undefined, departure: Departure): void {

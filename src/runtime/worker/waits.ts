@@ -6,6 +6,11 @@ import { type Listener, Switchboard } from "./switchboard.ts";
 /** Node fires a longer timer at once. */
 export const MAX_TIMER_MS: number = 2 ** 31 - 1;
 
+/** The nearest delay that `setTimeout` takes as it is. */
+export function timerMs(ms: number): number {
+  return Math.min(Math.max(0, ms), MAX_TIMER_MS);
+}
+
 interface Timer {
   readonly at: number;
   /** The wait that it is the timeout of. */
