@@ -2,11 +2,12 @@
 
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import type { Caller } from "../runtime/access.ts";
 import type { ExecutionStatus, ExecutionSummary, Loom } from "../runtime/api.ts";
 import { ExecutionStateError, InvalidInputError } from "../runtime/errors.ts";
 import type { Principal } from "../runtime/events.ts";
-import { checkName, checkNumber, show } from "../runtime/limits.ts";
+import { checkFields, checkName, checkNumber, show } from "../runtime/limits.ts";
 import { type ApprovalAnswer, approvalSignal } from "./approval-answer.ts";
 import { type ApprovalRequest, type Entry, readEntries, settles, type Verdict } from "./journal.ts";
 import { jsonText } from "./json-text.ts";
@@ -61,6 +62,8 @@ export interface AnswerResult {
 
 const ACTIVE: readonly ExecutionStatus[] = ["waiting", "running", "queued"];
 const PAGE = 200;
+/** A misspelt option would approve the unedited arguments, or answer with the host's authority. */
+const ANSWER_FIELDS = ["principal", "system", "wait"];
 
 /** The approvals that the caller may read and nobody has decided, those of the newest execution first. */
 export async function pendingApprovals(loom: Loom, filter: ApprovalFilter = {}): Promise<PendingApproval[]> {
@@ -97,6 +100,7 @@ async function* activeExecutions(loom: Loom, filter: ApprovalFilter): AsyncGener
 
 /** Approves one selection, once. The run asks its governor whether this caller may, and reports back. */
 export async function approve(loom: Loom, approval: ApprovalRef, options: ApproveOptions = {}): Promise<AnswerResult> {
+  checkFields("The options of approve", options, ["arguments", ...ANSWER_FIELDS]);
   return send(loom, approval, { type: "approve", answerId: randomUUID(), input: options.arguments }, options);
 }
 
@@ -108,6 +112,7 @@ export async function deny(loom: Loom, approval: ApprovalRef, options: DenyOptio
       `A denial needs a reason of 1 to ${RUN_LIMITS.reasonLength} characters, but has ${show(reason)}.`,
     );
   }
+  checkFields("The options of deny", options, ["reason", ...ANSWER_FIELDS]);
   return send(loom, approval, { type: "deny", answerId: randomUUID(), reason }, options);
 }
 
@@ -125,7 +130,9 @@ async function send(
   const look = async (): Promise<AnswerResult | undefined> => {
     // The status is read first, so that a run seen to have ended has all its verdicts in the log.
     const { status } = await loom.status(executionId, caller);
-    const result = resultOf(await readEntries(loom, executionId, caller), approval, answer.answerId);
+    const entries = await readEntries(loom, executionId, caller);
+    if (answer.type === "approve" && answer.input === undefined) checkUnedited(entries, approval);
+    const result = resultOf(entries, approval, answer.answerId);
     if (result || ACTIVE.includes(status)) return result;
     return { ok: false, outcome: "not-pending", message: `Execution "${executionId}" is ${status}.` };
   };
@@ -144,6 +151,17 @@ async function send(
     if (left <= 0) return { ok: false, outcome: "queued", message: MESSAGES.queued };
     await sleep(Math.min(pause, left));
   }
+}
+
+/** Changing a pending approval's own `arguments` looks like an edit, and must not approve the original. */
+function checkUnedited(entries: readonly Entry[], approval: ApprovalRef & { readonly arguments?: unknown }): void {
+  const request = entries.find(({ request }) => request?.selectionId === approval.selectionId)?.request;
+  if (!request || approval.arguments === undefined) return;
+  const [shown, proposed] = [approval, request].map((side) => JSON.parse(jsonText(side.arguments)));
+  if (isDeepStrictEqual(shown, proposed)) return;
+  throw new InvalidInputError(
+    "This approval holds other arguments than were proposed. To edit them, call approve(loom, approval, { arguments }).",
+  );
 }
 
 const MESSAGES: Record<Verdict["outcome"] | "queued", string> = {

@@ -29,9 +29,13 @@ export interface Consultation {
   readonly fastFailure?: string;
 }
 
-export function consult(selector: Selector, question: Question, attempt: StepAttempt): Promise<Consultation> {
+export async function consult(selector: Selector, question: Question, attempt: StepAttempt): Promise<Consultation> {
   const call = new MeteredCall(attempt);
-  return selector.strategy === "Hybrid" ? consultBoth(selector, question, call) : consultOne(selector, question, call);
+  const consultation = await (selector.strategy === "Hybrid"
+    ? consultBoth(selector, question, call)
+    : consultOne(selector, question, call));
+  // An earlier attempt may have failed for what it drew, which makes the other actions likelier than the policy says.
+  return attempt.attempt === 1 ? consultation : { ...consultation, served: withoutOdds(consultation.served) };
 }
 
 async function consultOne(selector: SingleSelector, question: Question, call: MeteredCall): Promise<Consultation> {

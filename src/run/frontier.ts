@@ -1,12 +1,20 @@
 /** Reading the governor's frontier. Everything here runs inside a step. */
 
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import { InvalidInputError, LimitExceededError, messageOf } from "../runtime/errors.ts";
+import { InvalidInputError, LimitExceededError, LoomError, messageOf } from "../runtime/errors.ts";
 import { checkName, show } from "../runtime/limits.ts";
 import type { Action, Frontier, Governor } from "./governor.ts";
 import { excerpt, RUN_LIMITS } from "./limits.ts";
 import { ENTRY_STATUSES } from "./record/entities.ts";
-import type { Standing } from "./record/run-record.ts";
+import type { Standing } from "./record/run-machine.ts";
+
+/** Tells a failure of the read just before an effect from a failure of the effect. */
+export class FrontierUnreadableError extends LoomError {
+  constructor(cause: unknown) {
+    const problem = `The frontier could not be read before an effect (${excerpt(messageOf(cause))}).`;
+    super("FRONTIER_UNREADABLE", `${problem} Once it can be, retry the execution.`, { cause });
+  }
+}
 
 export async function readFrontier(governor: Governor): Promise<Frontier> {
   const frontier = await governor.frontier();
@@ -43,10 +51,13 @@ function refuse(field: string, expected: string, value: unknown): never {
   throw new InvalidInputError(`The frontier's ${field} must be ${expected}, but is ${show(value)}.`);
 }
 
-/** An action that needs approval counts only when it is the `approved` one, even if it needed none when selected. */
-export function standingOf(frontier: Frontier, approved?: string): Standing {
-  const allowed = frontier.actions.filter(({ name, status }) => status === "Admissible" || name === approved);
-  return { case_revision: frontier.revision, frontier_actions: allowed.map(({ name }) => name) };
+/**
+ * Where the case stands for one action. The others have no bearing on its revalidation, and stay out of the log.
+ * An action that needs approval counts only when `approved`, even if it needed none when selected.
+ */
+export function standingOf(frontier: Frontier, action: string, approved = false): Standing {
+  const allowed = frontier.actions.some(({ name, status }) => name === action && (approved || status === "Admissible"));
+  return { case_revision: frontier.revision, frontier_actions: allowed ? [action] : [] };
 }
 
 /** The selected action as this frontier offers it, unless the case has moved on from the selection. */

@@ -3,12 +3,11 @@ import { type LoopStop, NO_USAGE, type Usage } from "./budget.ts";
 import { unlisted } from "./consult.ts";
 import { defined } from "./defined.ts";
 import type { Action } from "./governor.ts";
-import type { TurnSummary } from "./journal.ts";
 import { type GovernedRunOptions, settingsOf } from "./options.ts";
 import { awaitApproval } from "./phases/approval.ts";
 import { prepareArguments } from "./phases/arguments.ts";
 import { carryOut } from "./phases/effect.ts";
-import { type Choice, choose, type Impasse, type Survey, survey, unapproved } from "./phases/select.ts";
+import { type Choice, choose, type Impasse, type Survey, survey } from "./phases/select.ts";
 import type { PastTurn } from "./situation.ts";
 import { type Ending, Turn } from "./turn.ts";
 
@@ -47,7 +46,7 @@ export async function governedRun<A extends Action>(
     const { selected, decisionId, served } = choice;
     const ending = await pursue(turn, surveyed, choice);
     const past: PastTurn = defined({ turn: turns + 1, action: selected?.name, ...ending });
-    const summary: TurnSummary = {
+    turn.journal.end({
       turn: past.turn,
       action: past.action,
       outcome: past.outcome,
@@ -57,8 +56,7 @@ export async function governedRun<A extends Action>(
       confidence: served.confidence,
       fastFailure: surveyed.fastFailure,
       usage: turn.usage,
-    };
-    turn.journal.write({ turn: defined(summary) });
+    });
 
     history = Object.freeze([...history, past].slice(Math.max(0, history.length + 1 - settings.history)));
     usage = turn.runUsage;
@@ -72,8 +70,7 @@ async function pursue(turn: Turn, surveyed: Survey, { selected, served }: Choice
   if (!selected) return { outcome: "not-in-catalogue", reason: unlisted(served.action) };
   const prepared = await prepareArguments(turn, selected, surveyed.context);
   if ("outcome" in prepared) return prepared;
-  const cleared =
-    selected.status === "Admissible" ? prepared : await awaitApproval(turn, selected, prepared, unapproved(surveyed));
+  const cleared = selected.status === "Admissible" ? prepared : await awaitApproval(turn, selected, prepared);
   if ("outcome" in cleared) return { arguments: prepared.value, ...cleared };
   return { arguments: cleared.value, ...(await carryOut(turn, selected, cleared)) };
 }

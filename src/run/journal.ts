@@ -5,11 +5,12 @@ import type { Loom } from "../runtime/api.ts";
 import { StoreFormatError } from "../runtime/errors.ts";
 import type { Principal } from "../runtime/events.ts";
 import type { FlowContext } from "../runtime/flow.ts";
-import type { Usage } from "./budget.ts";
+import { NO_USAGE, type Usage } from "./budget.ts";
 import { defined } from "./defined.ts";
 import type { CommandResult, RunCommand } from "./record/commands.ts";
 import type { SelectionId } from "./record/ids.ts";
-import { type PackedCommand, pack, unpack } from "./record/packed-command.ts";
+import { type PackedCommand, pack, packId, unpack } from "./record/packed-command.ts";
+import { RunMachine } from "./record/run-machine.ts";
 import { RunRecord } from "./record/run-record.ts";
 import type { PastTurn } from "./situation.ts";
 
@@ -59,35 +60,91 @@ export function settles(outcome: Verdict["outcome"]): outcome is Settlement {
   return outcome === "approved" || outcome === "denied" || outcome === "stale" || outcome === "timed-out";
 }
 
+/** A turn's summary as the log holds it, in this order. Null stands for what is absent. */
+type PackedSummary = readonly [
+  turn: number,
+  outcome: TurnSummary["outcome"],
+  action: string | null,
+  selection: number | null,
+  decisionId: string | null,
+  confidence: number | null,
+  usage: Usage | null,
+  reason: string | null,
+  fastFailure: string | null,
+];
+
 export interface Entry {
+  /** What the ids of this turn have in common. */
+  readonly stem: string;
   readonly commands?: readonly PackedCommand[];
   readonly request?: ApprovalRequest;
   readonly verdict?: Verdict;
-  readonly turn?: TurnSummary;
+  readonly turn?: PackedSummary;
 }
 
 /** One turn's record. No command refers to an earlier turn, so the loop need not keep those in memory. */
 export class TurnJournal {
   readonly #ctx: FlowContext;
-  readonly #record = new RunRecord();
+  readonly #machine = new RunMachine();
   #unwritten: PackedCommand[] = [];
+  #stem: string | undefined;
+  #ids = 0;
 
   constructor(ctx: FlowContext) {
     this.#ctx = ctx;
   }
 
+  /** A turn needs up to seven ids, and one draw with a counter for its last digit is much cheaper than seven. */
+  newId<Id extends string>(): Id {
+    this.#stem ??= this.#ctx.uuid().slice(0, -1);
+    return (this.#stem + this.#ids++) as Id;
+  }
+
   execute<Command extends RunCommand>(command: Command): CommandResult<Command["type"]> {
-    const result = this.#record.execute(command);
+    const result = this.#machine.execute(command);
     if (result.event) this.#unwritten.push(pack(command));
     return result;
   }
 
   /** Journals the commands so far. Call it before the flow blocks, so that readers see them with that commit. */
-  write(entry?: Omit<Entry, "commands">): void {
-    const commands = this.#unwritten.length > 0 ? this.#unwritten : undefined;
-    if (commands || entry) this.#ctx.note(NOTE, defined({ v: FORMAT, commands, ...entry }));
-    this.#unwritten = [];
+  write(entry?: Omit<Entry, "stem" | "commands">): void {
+    const stem = this.#stem;
+    if (this.#unwritten.length > 0) {
+      this.#ctx.note(NOTE, { v: FORMAT, stem, commands: this.#unwritten, ...entry });
+      this.#unwritten = [];
+    } else if (entry) this.#ctx.note(NOTE, { v: FORMAT, stem, ...entry });
   }
+
+  end(summary: TurnSummary): void {
+    const { selectionId, usage } = summary;
+    const turn: PackedSummary = [
+      summary.turn,
+      summary.outcome,
+      summary.action ?? null,
+      selectionId ? packId(selectionId) : null,
+      summary.decisionId ?? null,
+      summary.confidence ?? null,
+      usage.modelCalls > 0 ? usage : null,
+      summary.reason ?? null,
+      summary.fastFailure ?? null,
+    ];
+    this.write({ turn });
+  }
+}
+
+function unpackSummary(packed: PackedSummary, stem: string): TurnSummary {
+  const [turn, outcome, action, selection, decisionId, confidence, usage, reason, fastFailure] = packed;
+  return defined({
+    turn,
+    action: action ?? undefined,
+    outcome,
+    reason: reason ?? undefined,
+    selectionId: selection === null ? undefined : ((stem + selection) as SelectionId),
+    decisionId: decisionId ?? undefined,
+    confidence: confidence ?? undefined,
+    fastFailure: fastFailure ?? undefined,
+    usage: usage ?? NO_USAGE,
+  });
 }
 
 export async function readEntries(loom: Loom, executionId: string, caller?: Caller): Promise<Entry[]> {
@@ -111,13 +168,15 @@ export async function readEntries(loom: Loom, executionId: string, caller?: Call
 /** The record of an execution's governed runs as far as it is committed, from any process on the store. */
 export async function readRunRecord(loom: Loom, executionId: string, caller?: Caller): Promise<RunRecord> {
   const record = new RunRecord();
-  for (const { commands = [] } of await readEntries(loom, executionId, caller)) {
-    for (const command of commands) record.execute(unpack(command));
+  for (const { stem, commands = [] } of await readEntries(loom, executionId, caller)) {
+    for (const command of commands) record.execute(unpack(command, stem));
   }
   return record;
 }
 
 /** How each finished turn ended, oldest first. It is empty for an execution with no governed run. */
 export async function readTurns(loom: Loom, executionId: string, caller?: Caller): Promise<TurnSummary[]> {
-  return (await readEntries(loom, executionId, caller)).flatMap(({ turn }) => turn ?? []);
+  return (await readEntries(loom, executionId, caller)).flatMap(({ stem, turn }) =>
+    turn ? [unpackSummary(turn, stem)] : [],
+  );
 }

@@ -4,6 +4,7 @@ import type { Context } from "../runtime/events.ts";
 import type { RetryOptions, StepOptions } from "../runtime/flow.ts";
 import { checkName, checkNumber } from "../runtime/limits.ts";
 import type { Budget } from "./budget.ts";
+import { FrontierUnreadableError } from "./frontier.ts";
 import type { Action, Governor } from "./governor.ts";
 import { checkWhole, RUN_LIMITS } from "./limits.ts";
 import type { Selector } from "./selectors.ts";
@@ -46,7 +47,7 @@ const READ_RETRY: RetryOptions = {
 
 export function settingsOf(options: GovernedRunOptions): RunSettings {
   const { governor, selector, approvalTimeout, unit, reads, decision = "select", history = 20, ...rest } = options;
-  const { arguments: generate, budget, features: _, effects: __, ...others } = rest;
+  const { arguments: generate, budget, features: _, effects, ...others } = rest;
   const { turns = 25, repairs = 2, maxInputTokens, ...unknown } = budget ?? {};
   for (const method of ["frontier", "mayApprove", "execute"] as const) {
     if (typeof governor?.[method] !== "function") throw new InvalidInputError(`The governor needs a ${method} method.`);
@@ -66,11 +67,21 @@ export function settingsOf(options: GovernedRunOptions): RunSettings {
   if (approvalTimeout !== undefined) checkNumber("approvalTimeout", approvalTimeout);
   checkName("decision", decision);
   if (unit !== undefined) checkName("unit", unit);
+  const retry = { ...READ_RETRY, ...reads?.retry };
   return {
     ...options,
     budget: { turns, repairs, maxInputTokens },
     decision,
     history,
-    reads: { timeout: reads?.timeout ?? 120_000, retry: { ...READ_RETRY, ...reads?.retry } },
+    reads: { timeout: reads?.timeout ?? 120_000, retry },
+    effects: { ...effects, retry: effectRetry(effects?.retry, retry) },
   };
+}
+
+/** The read before an effect changes nothing, so it is tried again even where the effect is not. */
+function effectRetry(own: RetryOptions | undefined, reads: RetryOptions): RetryOptions {
+  const unread = (error: unknown): boolean => error instanceof FrontierUnreadableError;
+  if (own === undefined) return { ...reads, when: unread };
+  if (typeof own?.when !== "function") return own;
+  return { ...own, when: (error: unknown): boolean => unread(error) || Boolean(own.when?.(error)) };
 }

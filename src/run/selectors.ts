@@ -105,7 +105,8 @@ export function fastTyped(policy: Policy, { confidence: measure }: FastTypedOpti
         leastConfidence(): number {
           if (propensity === 1) return confidence ?? 0;
           const each = names.map((name, i) => (probabilities?.[i] === 0 ? 1 : confidenceIn(name, probabilities?.[i])));
-          return Math.min(...each.map((value) => value ?? 0));
+          // A draw whose confidence is missing or out of range would fall back at any threshold.
+          return Math.min(...each.map((value) => (typeof value === "number" && value <= 1 ? value : -1)));
         },
       };
     },

@@ -24,8 +24,6 @@ export class Turn {
   readonly history: readonly PastTurn[];
   readonly journal: TurnJournal;
   readonly #spentBefore: Usage;
-  #idStem: string | undefined;
-  #ids = 0;
   usage: Usage = NO_USAGE;
   /** Schemas cannot be stored, so a step leaves the frontier here for the next. After a replay it is read anew. */
   liveFrontier: Frontier | undefined;
@@ -36,12 +34,6 @@ export class Turn {
     this.history = history;
     this.journal = new TurnJournal(ctx);
     this.#spentBefore = spentBefore;
-  }
-
-  /** A turn needs up to seven ids, and one draw with a counter for its last digit is much cheaper than seven. */
-  newId<Id extends string>(): Id {
-    this.#idStem ??= this.ctx.uuid().slice(0, -1);
-    return (this.#idStem + this.#ids++) as Id;
   }
 
   spend(usage: Usage | undefined): void {

@@ -1,4 +1,4 @@
-import { createHash, randomFillSync } from "node:crypto";
+import { hash, randomFillSync } from "node:crypto";
 
 const pool = Buffer.alloc(4096);
 let used = pool.length;
@@ -46,16 +46,16 @@ export class Chance {
 
   /** The number from 0 up to 1 that belongs to `purpose`. */
   numberFor(purpose: string): number {
-    return this.#hash(purpose).readUIntBE(0, 6) / 2 ** 48;
+    return Number.parseInt(this.#hash(purpose).slice(0, 12), 16) / 2 ** 48;
   }
 
   /** The version 4 UUID that belongs to `purpose`. */
   uuidFor(purpose: string): string {
-    const hex = this.#hash(purpose).toString("hex");
+    const hex = this.#hash(purpose);
     return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-4${hex.slice(13, 16)}-${variantOf(hex[16])}${hex.slice(17, 20)}-${hex.slice(20, 32)}`;
   }
 
-  #hash(purpose: string): Buffer {
-    return createHash("sha256").update(`${this.#seed} ${purpose}`).digest();
+  #hash(purpose: string): string {
+    return hash("sha256", `${this.#seed} ${purpose}`);
   }
 }

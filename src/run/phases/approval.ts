@@ -12,7 +12,7 @@ import { findAction, readFrontier, standingOf, validate } from "../frontier.ts";
 import type { Governor } from "../governor.ts";
 import { settles, type Verdict } from "../journal.ts";
 import { excerpt } from "../limits.ts";
-import type { Standing } from "../record/run-record.ts";
+import type { Standing } from "../record/run-machine.ts";
 import type { Ending, Selected, Turn } from "../turn.ts";
 import type { Prepared } from "./arguments.ts";
 import { proposalOf, refuse } from "./effect.ts";
@@ -25,10 +25,11 @@ export async function awaitApproval(
   turn: Turn,
   selected: Selected,
   { value, review }: Prepared,
-  unapproved: Standing,
 ): Promise<Prepared | Ending> {
   const { ctx, journal, settings } = turn;
   const { selectionId, name: action, revision } = selected;
+  // With no approval given the frontier does not admit it, and so a denied selection is refused.
+  const unapproved: Standing = { case_revision: revision, frontier_actions: [] };
   const requestedAt = ctx.now();
   const expiresAt = settings.approvalTimeout === undefined ? undefined : requestedAt + settings.approvalTimeout;
   const request = {
@@ -80,7 +81,7 @@ async function judge(
   }
   const frontier = await readFrontier(governor);
   const action = findAction(frontier, selected);
-  if (!action) return { outcome: "stale", moved: standingOf(frontier) };
+  if (!action) return { outcome: "stale", moved: standingOf(frontier, selected.name) };
   if (answer.input === undefined) return { outcome: (await allowed(proposed)) ? "approved" : "not-allowed" };
 
   if (!action.schema) return { outcome: "invalid-arguments", reason: `"${action.name}" takes no arguments.` };

@@ -10,7 +10,7 @@ import { findAction, readFrontier, standingOf, validate } from "../frontier.ts";
 import { jsonText } from "../json-text.ts";
 import { excerpt } from "../limits.ts";
 import type { ArgumentRequestId } from "../record/ids.ts";
-import type { Standing } from "../record/run-record.ts";
+import type { Standing } from "../record/run-machine.ts";
 import type { ArgumentTask } from "../situation.ts";
 import type { Ending, Selected, Turn } from "../turn.ts";
 import { refuse } from "./effect.ts";
@@ -35,7 +35,7 @@ interface Draft {
 export async function prepareArguments(turn: Turn, selected: Selected, context: Context): Promise<Prepared | Ending> {
   const { ctx, journal, settings } = turn;
   if (selected.bare && selected.status === "Admissible") return {};
-  const argument_request_id = turn.newId<ArgumentRequestId>();
+  const argument_request_id = journal.newId<ArgumentRequestId>();
   journal.execute({ type: "RequestArguments", argument_request_id, selection_id: selected.selectionId });
   journal.write();
   let rejected: ArgumentTask["rejected"] = [];
@@ -56,12 +56,12 @@ export async function prepareArguments(turn: Turn, selected: Selected, context: 
 async function write(
   turn: Turn,
   selected: Selected,
-  task: Omit<ArgumentTask, "action">,
+  { context, history, rejected }: Omit<ArgumentTask, "action">,
   attempt: StepAttempt,
 ): Promise<Draft> {
   const frontier = turn.liveFrontier ?? (await readFrontier(turn.settings.governor));
   const action = findAction(frontier, selected);
-  if (!action) return { moved: standingOf(frontier) };
+  if (!action) return { moved: standingOf(frontier, selected.name) };
   const { name, description, schema } = action;
   const reviewed = selected.status === "ApprovalRequired";
   if (!schema) return { prepared: reviewed ? { review: { description } } : {} };
@@ -69,7 +69,7 @@ async function write(
   const generate = turn.settings.arguments;
   if (!generate) throw new InvalidInputError(`"${name}" has a schema, so governedRun needs its arguments option.`);
   const call = new MeteredCall(attempt);
-  const input = await generate({ ...task, action: { name, description, schema } }, call);
+  const input = await generate({ context, history, rejected, action: { name, description, schema } }, call);
   const result = await validate(schema, input);
   const { usage } = call;
   if (result.problem !== undefined) {
@@ -79,6 +79,9 @@ async function write(
   const { value } = result;
   if (reviewed) return { prepared: { value, review: { description, input: jsonText(input) } }, usage };
   // Reading it here saves revalidation a commit. A failure must not cost the answer, so it is left to that step.
-  const standing = await readFrontier(turn.settings.governor).then(standingOf, () => undefined);
+  const standing = await readFrontier(turn.settings.governor).then(
+    (now) => standingOf(now, name),
+    () => undefined,
+  );
   return defined({ prepared: defined({ value, standing }), usage });
 }

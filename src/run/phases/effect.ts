@@ -1,17 +1,27 @@
 /** The last phases: revalidate the selection against the frontier as it is now, then execute it. */
 
+import { decode, encode } from "../../runtime/codec.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import type { StepAttempt } from "../../runtime/flow.ts";
 import { defined } from "../defined.ts";
-import { readFrontier, standingOf } from "../frontier.ts";
+import { FrontierUnreadableError, readFrontier, standingOf } from "../frontier.ts";
 import type { Proposal } from "../governor.ts";
 import { excerpt } from "../limits.ts";
-import { admission, type Standing } from "../record/run-record.ts";
+import { admission, type Standing } from "../record/run-machine.ts";
 import type { Ending, Selected, Turn } from "../turn.ts";
 import type { Prepared } from "./arguments.ts";
 
-export function proposalOf({ selectionId, name }: Selected, value: unknown): Proposal {
-  return { selectionId, action: name, arguments: value };
+/**
+ * After these the effect is not known to have failed: it was not tried, is still running, or only its result was
+ * refused. Another turn could repeat it under a new key, so the execution fails, and a retry resumes this step.
+ */
+const UNSETTLED = ["FrontierUnreadableError", "StepTimeoutError", "UnstorableValueError", "LimitExceededError"];
+
+/** Arguments under approval are handed out as a copy, so that no callee can change what the next one gets. */
+export function proposalOf({ selectionId, name, status }: Selected, value: unknown): Proposal {
+  if (status === "Admissible") return { selectionId, action: name, arguments: value };
+  const copy = decode<{ value: unknown }>(encode({ value }, "The arguments"));
+  return { selectionId, action: name, arguments: copy.value };
 }
 
 /** Ends the turn of a selection that `standing` does not admit. */
@@ -31,8 +41,8 @@ export function refuse(turn: Turn, selected: Selected, standing: Standing): Endi
 export async function carryOut(turn: Turn, selected: Selected, prepared: Prepared): Promise<Ending> {
   const { ctx, journal, settings } = turn;
   const { selectionId, name, revision } = selected;
-  const approved = selected.status === "ApprovalRequired" ? name : undefined;
-  const look = async (): Promise<Standing> => standingOf(await readFrontier(settings.governor), approved);
+  const approved = selected.status === "ApprovalRequired";
+  const look = async (): Promise<Standing> => standingOf(await readFrontier(settings.governor), name, approved);
   const admits = (standing: Standing): boolean =>
     admission({ action: name, case_revision: revision }, standing) === "admitted";
 
@@ -43,7 +53,8 @@ export async function carryOut(turn: Turn, selected: Selected, prepared: Prepare
   journal.write();
 
   const effect = async (attempt: StepAttempt): Promise<{ result: unknown } | undefined> => {
-    if (!admits(await look())) return undefined;
+    const now = await look().catch((cause: unknown) => Promise.reject(new FrontierUnreadableError(cause)));
+    if (!admits(now)) return undefined;
     const { idempotencyKey, signal } = attempt;
     // The attempt may have been given up while the frontier was read.
     signal.throwIfAborted();
@@ -55,9 +66,7 @@ export async function carryOut(turn: Turn, selected: Selected, prepared: Prepare
     if (done) return { outcome: "executed", result: done.result };
     return { outcome: "superseded", reason: "The case moved after admission, perhaps by an earlier attempt at this." };
   } catch (error) {
-    // Here the effect took place and only its result was refused. Calling that a failure would invite a second one.
-    const kind = error instanceof Error && error.name;
-    if (kind === "UnstorableValueError" || kind === "LimitExceededError") throw error;
+    if (error instanceof Error && UNSETTLED.includes(error.name)) throw error;
     return { outcome: "failed", reason: excerpt(messageOf(error)) };
   }
 }

@@ -8,7 +8,6 @@ import { defined } from "../defined.ts";
 import { readFrontier } from "../frontier.ts";
 import type { CatalogueId, SelectionId, SelectionRecordId, TurnId } from "../record/ids.ts";
 import { type PackedEntry, packEntry, unpackEntry } from "../record/packed-command.ts";
-import type { Standing } from "../record/run-record.ts";
 import type { Selected, Turn } from "../turn.ts";
 
 /** One frontier as it is stored, and what the selector made of it. */
@@ -74,8 +73,8 @@ export async function choose(turn: Turn, survey: Survey): Promise<Choice> {
   }
 
   // Ids are drawn after the decision, so that a fork there shares none, nor any approval, with its source.
-  const catalogue_id = turn.newId<CatalogueId>();
-  const turn_id = turn.newId<TurnId>();
+  const catalogue_id = journal.newId<CatalogueId>();
+  const turn_id = journal.newId<TurnId>();
   journal.execute({ type: "ProjectCatalogue", catalogue_id, turn_id, frontier, case_revision: revision, entries });
   const overruledId = overruled && enter(turn, survey, catalogue_id, overruled);
   const selectionId = enter(turn, survey, catalogue_id, served);
@@ -91,7 +90,7 @@ export async function choose(turn: Turn, survey: Survey): Promise<Choice> {
 function enter(turn: Turn, survey: Survey, catalogue_id: CatalogueId, nomination: Nomination): SelectionId | undefined {
   const { action, confidence, strategy, usage = NO_USAGE } = nomination;
   if (action === undefined) return undefined;
-  const selection_id = turn.newId<SelectionId>();
+  const selection_id = turn.journal.newId<SelectionId>();
   const case_revision = survey.revision;
   const select = {
     type: "SelectAction",
@@ -105,7 +104,7 @@ function enter(turn: Turn, survey: Survey, catalogue_id: CatalogueId, nomination
   if (turn.journal.execute(select).error) return undefined;
   turn.journal.execute({
     type: "RecordSelection",
-    selection_record_id: turn.newId<SelectionRecordId>(),
+    selection_record_id: turn.journal.newId<SelectionRecordId>(),
     selection_id,
     strategy,
     confidence,
@@ -117,9 +116,4 @@ function enter(turn: Turn, survey: Survey, catalogue_id: CatalogueId, nomination
     output_tokens: usage.outputTokens,
   });
   return selection_id;
-}
-
-/** The catalogue's own standing with no approval given, by which a denied selection is refused. */
-export function unapproved({ revision, entries }: Survey): Standing {
-  return { case_revision: revision, frontier_actions: entries.filter((entry) => typeof entry === "string") };
 }

@@ -1,14 +1,15 @@
 /**
- * A command as the log holds it: its type, then its values in a fixed order. Field names would be most
- * of a turn's bytes, and bytes are most of what its commits cost.
+ * A command as the log holds it: the number of its type, then its values in a fixed order. The ids of one
+ * turn differ only in their last digit, so each is that digit. Names and ids would be most of a turn's
+ * bytes, and bytes are most of what its commits cost.
  */
 
 import type { RunCommand, RunCommandType } from "./commands.ts";
 import type { CatalogueEntry } from "./entities.ts";
 
-export type PackedCommand = readonly [RunCommandType, ...unknown[]];
+export type PackedCommand = readonly [type: number, ...values: unknown[]];
 
-/** This order is part of the stored format. */
+/** The order of the types and of their fields is part of the stored format. */
 const FIELDS: { readonly [Type in RunCommandType]: readonly (keyof RunCommand<Type> & string)[] } = {
   ProjectCatalogue: ["catalogue_id", "turn_id", "frontier", "case_revision", "entries"],
   SelectAction: ["selection_id", "catalogue_id", "action", "strategy", "case_revision", "confidence"],
@@ -29,6 +30,13 @@ const FIELDS: { readonly [Type in RunCommandType]: readonly (keyof RunCommand<Ty
   RevalidateSelection: ["selection_id", "case_revision", "frontier_actions"],
 };
 
+const TYPES = Object.keys(FIELDS) as RunCommandType[];
+const IDS = new Set(
+  Object.values(FIELDS)
+    .flat()
+    .filter((field) => field.endsWith("_id")) as string[],
+);
+
 /** Null stands for these when they are absent. */
 const OPTIONAL = new Set(["confidence", "fell_back_to"]);
 
@@ -44,20 +52,28 @@ export function unpackEntry(entry: PackedEntry): CatalogueEntry {
 }
 
 export function pack(command: RunCommand): PackedCommand {
-  const packed: [RunCommandType, ...unknown[]] = [command.type];
+  const packed: [number, ...unknown[]] = [TYPES.indexOf(command.type)];
   for (const field of FIELDS[command.type]) {
     const value = (command as Record<string, unknown>)[field];
-    packed.push(field === "entries" ? (value as CatalogueEntry[]).map(packEntry) : (value ?? null));
+    if (IDS.has(field)) packed.push(packId(value as string));
+    else packed.push(field === "entries" ? (value as CatalogueEntry[]).map(packEntry) : (value ?? null));
   }
   return packed;
 }
 
-export function unpack([type, ...values]: PackedCommand): RunCommand {
+export function packId(id: string): number {
+  return Number(id[id.length - 1]);
+}
+
+/** `stem` is what the turn's ids have in common. */
+export function unpack([number, ...values]: PackedCommand, stem: string): RunCommand {
+  const type = TYPES[number] as RunCommandType;
   const command: Record<string, unknown> = { type };
   for (const [i, field] of FIELDS[type].entries()) {
     const value = values[i];
     if (value === null && OPTIONAL.has(field)) continue;
-    command[field] = field === "entries" ? (value as PackedEntry[]).map(unpackEntry) : value;
+    if (IDS.has(field)) command[field] = stem + value;
+    else command[field] = field === "entries" ? (value as PackedEntry[]).map(unpackEntry) : value;
   }
   return command as RunCommand;
 }

@@ -118,7 +118,7 @@ test("random commands get the model's outcomes and views, and the taken ones, as
         expect(outcome).toBe(model.outcome(command));
         expect(event === undefined).toBe(error !== undefined);
         expect(views(run)).toEqual(model.views());
-        if (event) rebuilt.execute(unpack(JSON.parse(JSON.stringify(pack(command)))));
+        if (event) rebuilt.execute(unpack(JSON.parse(JSON.stringify(pack(command))), uuid(0).slice(0, -1)));
         reached.add(`${command.type} ${outcome}`);
       }
       expect(views(rebuilt)).toEqual(views(run));
