@@ -68,7 +68,7 @@ export async function governedRun<A extends Action>(
 async function pursue(turn: Turn, surveyed: Survey, { selected, served }: Choice): Promise<Ending> {
   if (turn.stop) return { outcome: "stopped" };
   if (!selected) return { outcome: "not-in-catalogue", reason: unlisted(served.action) };
-  const prepared = await prepareArguments(turn, selected, surveyed.context);
+  const prepared = await prepareArguments(turn, selected, surveyed.context ?? {});
   if ("outcome" in prepared) return prepared;
   const cleared = selected.status === "Admissible" ? prepared : await awaitApproval(turn, selected, prepared);
   if ("outcome" in cleared) return { arguments: prepared.value, ...cleared };

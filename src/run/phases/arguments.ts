@@ -18,14 +18,13 @@ import { refuse } from "./effect.ts";
 /** `value` has been through the schema once and never goes through again, which a transform would not survive. */
 export interface Prepared {
   readonly value?: unknown;
-  /** Where the case stood once the value was ready, when nothing else comes before revalidation. */
-  readonly standing?: Standing;
+  /** The frontier admitted the selection once the value was ready, and nothing else comes before revalidation. */
+  readonly admitted?: true;
   /** What an approver is shown beside the value. */
   readonly review?: { readonly description: string; readonly input?: string };
 }
 
-interface Draft {
-  readonly prepared?: Prepared;
+interface Draft extends Prepared {
   readonly rejection?: ArgumentTask["rejected"][number];
   /** The case had moved before anything was generated. */
   readonly moved?: Standing;
@@ -45,7 +44,7 @@ export async function prepareArguments(turn: Turn, selected: Selected, context: 
     turn.spend(draft.usage);
     if (turn.stop) return { outcome: "stopped" };
     if (draft.moved) return refuse(turn, selected, draft.moved);
-    if (!draft.rejection) return draft.prepared ?? {};
+    if (!draft.rejection) return draft;
     if (rejected.length === settings.budget.repairs) {
       return { outcome: "invalid-arguments", reason: draft.rejection.problem };
     }
@@ -64,7 +63,7 @@ async function write(
   if (!action) return { moved: standingOf(frontier, selected.name) };
   const { name, description, schema } = action;
   const reviewed = selected.status === "ApprovalRequired";
-  if (!schema) return { prepared: reviewed ? { review: { description } } : {} };
+  if (!schema) return reviewed ? { review: { description } } : {};
 
   const generate = turn.settings.arguments;
   if (!generate) throw new InvalidInputError(`"${name}" has a schema, so governedRun needs its arguments option.`);
@@ -77,11 +76,9 @@ async function write(
     return { rejection: { answer, problem: result.problem }, usage };
   }
   const { value } = result;
-  if (reviewed) return { prepared: { value, review: { description, input: jsonText(input) } }, usage };
+  if (reviewed) return { value, review: { description, input: jsonText(input) }, usage };
   // Reading it here saves revalidation a commit. A failure must not cost the answer, so it is left to that step.
-  const standing = await readFrontier(turn.settings.governor).then(
-    (now) => standingOf(now, name),
-    () => undefined,
-  );
-  return defined({ prepared: defined({ value, standing }), usage });
+  const now = await readFrontier(turn.settings.governor).catch(() => undefined);
+  const admitted = now && findAction(now, selected)?.status === "Admissible";
+  return defined({ value, admitted: admitted || undefined, usage });
 }

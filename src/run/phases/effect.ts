@@ -47,7 +47,9 @@ export async function carryOut(turn: Turn, selected: Selected, prepared: Prepare
     admission({ action: name, case_revision: revision }, standing) === "admitted";
 
   journal.write();
-  const standing = prepared.standing ?? (await ctx.step("revalidate", look, settings.reads));
+  const standing = prepared.admitted
+    ? { case_revision: revision, frontier_actions: [name] }
+    : await ctx.step("revalidate", look, settings.reads);
   if (!admits(standing)) return refuse(turn, selected, standing);
   journal.execute({ type: "RevalidateSelection", selection_id: selectionId, ...standing });
   journal.write();

@@ -15,7 +15,7 @@ export interface Survey extends Consultation {
   readonly frontier: string;
   readonly revision: number;
   readonly entries: readonly PackedEntry[];
-  readonly context: Context;
+  readonly context?: Context;
   /** Absent when they are the context itself. */
   readonly features?: Context;
   /** The served action has no schema. */
@@ -40,7 +40,15 @@ export function survey(turn: Turn, maySelect: boolean): Promise<Survey | Impasse
     const consultation = await consult(selector, { catalogue, features: features ?? context, unit }, attempt);
     turn.liveFrontier = frontier;
     const bare = frontier.actions.some(({ name, schema }) => name === consultation.served.action && !schema);
-    return defined({ frontier: id, revision, entries, context, features, bare: bare || undefined, ...consultation });
+    return defined({
+      frontier: id,
+      revision,
+      entries,
+      context: frontier.context,
+      features,
+      bare: bare || undefined,
+      ...consultation,
+    });
   };
   return turn.ctx.step("select-action", body, reads);
 }
@@ -65,7 +73,7 @@ export async function choose(turn: Turn, survey: Survey): Promise<Choice> {
   const { action: nominated, policy } = served;
   if (nominated !== undefined && alternatives.includes(nominated)) {
     decisionId = ctx.nextId(settings.decision);
-    const context = survey.features ?? survey.context;
+    const context = survey.features ?? survey.context ?? {};
     const options = { context, alternatives, policy, unit: settings.unit };
     const action = await ctx.decide(settings.decision, () => nominated, options);
     // An override or a fork put its own choice in the selector's place.
