@@ -26,7 +26,7 @@ export { governedRun } from "./governed-run.ts";
 export type { Action, EffectAttempt, Frontier, Governor, Proposal } from "./governor.ts";
 export { defineGovernor } from "./governor.ts";
 export type { TurnSummary } from "./journal.ts";
-export { readRunRecord, readTurns } from "./journal.ts";
+export { isRunRecord, readRunRecord, readTurns } from "./journal.ts";
 export { jsonText } from "./json-text.ts";
 export { RUN_LIMITS } from "./limits.ts";
 export { modelArguments, reasoningModel } from "./model-strategies.ts";

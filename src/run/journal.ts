@@ -3,7 +3,7 @@
 import type { Caller } from "../runtime/access.ts";
 import type { Loom } from "../runtime/api.ts";
 import { StoreFormatError } from "../runtime/errors.ts";
-import type { Principal } from "../runtime/events.ts";
+import type { LoomEvent, Principal } from "../runtime/events.ts";
 import type { FlowContext } from "../runtime/flow.ts";
 import { NO_USAGE, type Usage } from "./budget.ts";
 import { defined } from "./defined.ts";
@@ -16,6 +16,11 @@ import type { PastTurn } from "./situation.ts";
 
 const NOTE = "governed-run";
 const FORMAT = 1;
+
+/** Whether an event is one of those from which `readRunRecord` and `readTurns` are folded. */
+export function isRunRecord(event: LoomEvent): boolean {
+  return event.type === "note.recorded" && event.name === NOTE;
+}
 
 export interface TurnSummary extends Omit<PastTurn, "arguments" | "result"> {
   readonly selectionId?: SelectionId;

@@ -1,6 +1,6 @@
 import type { Loom, LoomEvent } from "../index.ts";
 import { messageOf } from "../learning/index.ts";
-import { pendingApprovals } from "../run/index.ts";
+import { isRunRecord, pendingApprovals } from "../run/index.ts";
 import { approvalOf, governedRunOf } from "./governed-run.ts";
 import type { ExecutionDetail, ExecutionPage } from "./protocol.ts";
 import type { DetailRequest, ListRequest } from "./requests.ts";
@@ -14,15 +14,11 @@ export async function executionPage(loom: Loom, filter: ListRequest): Promise<Ex
   return { executions: found.slice(0, LIST_PAGE), more: found.length > LIST_PAGE };
 }
 
-/** These are shown as turns, so the timeline leaves them out. */
-function isRunRecord(event: LoomEvent): boolean {
-  return event.type === "note.recorded" && event.name === "governed-run";
-}
-
 export async function executionDetail(loom: Loom, { id, show, from }: DetailRequest): Promise<ExecutionDetail> {
   const execution = await loom.status(id);
   let events: LoomEvent[] = [];
   for await (const page of loom.events({ executionId: id }).pages()) events = events.concat(page);
+  // A run record is shown as turns, so the timeline leaves it out.
   const shown = events.filter((event) => (show ? SHOWN_TYPES[show].includes(event.type) : !isRunRecord(event)));
   return {
     execution,
