@@ -15,7 +15,8 @@ export interface ScanQueries {
 
 const HEADS_PER_QUERY = 2000;
 const MOST_EVENTS = 4000;
-const PAGE_LENGTH = 2 * 1024 * 1024;
+/** V8 collects a string of up to about this length while it is young, which keeps a long scan small. */
+const PAGE_LENGTH = 96 * 1024;
 
 async function* heads(queries: ScanQueries, prefix: string): AsyncGenerator<StreamHead[]> {
   const end = `${prefix}\u{10FFFF}\u{10FFFF}`;
