@@ -3,6 +3,8 @@
  * serves them with one call. A disk flush or a round trip then costs the same for one as for a thousand.
  */
 
+import { TurnoverMap } from "./turnover-map.ts";
+
 export interface GroupCommitOptions<Item, Result> {
   /** Serves a batch, with one result for each item. A throw fails the whole batch. */
   commit(batch: Item[]): Result[] | Promise<Result[]>;
@@ -28,7 +30,7 @@ const MIN_SHARE = 16;
 
 export class GroupCommit<Item, Result> {
   readonly #options: GroupCommitOptions<Item, Result>;
-  readonly #busyKeys = new Set<string>();
+  readonly #busyKeys = new TurnoverMap<string, true>();
   #queue: Request<Item, Result>[] = [];
   #onIdle: (() => void)[] = [];
   #batchesOut = 0;
@@ -76,7 +78,7 @@ export class GroupCommit<Item, Result> {
         held.push(request);
         continue;
       }
-      if (key !== undefined) this.#busyKeys.add(key);
+      if (key !== undefined) this.#busyKeys.set(key, true);
       batch.push(request);
       weight += weigh?.(request.item) ?? 1;
     }

@@ -1,4 +1,5 @@
 import type { EventStore } from "../log/store.ts";
+import { TurnoverMap } from "../log/turnover-map.ts";
 import { ClosedError } from "./errors.ts";
 import { type Ending, readEnding, STOPPED, settledBy } from "./lifecycle.ts";
 import { idOf, streamOf } from "./streams.ts";
@@ -9,6 +10,7 @@ interface Waiter {
 }
 
 interface Watch {
+  readonly id: string;
   readonly waiters: Waiter[];
   readonly since: number;
   checkAt: number;
@@ -20,7 +22,7 @@ const STREAMS_PER_QUERY = 1000;
 export class Results {
   readonly #store: EventStore;
   readonly #runsHere: (id: string) => boolean;
-  readonly #watches = new Map<string, Watch>();
+  readonly #watches = new TurnoverMap<string, Watch>();
   #timer: NodeJS.Timeout | undefined;
   #closed = false;
 
@@ -33,7 +35,7 @@ export class Results {
     return new Promise((resolve, reject) => {
       const watch = this.#watches.get(id);
       if (watch) watch.waiters.push({ resolve, reject });
-      else this.#watches.set(id, { waiters: [{ resolve, reject }], since: Date.now(), checkAt: 0 });
+      else this.#watches.set(id, { id, waiters: [{ resolve, reject }], since: Date.now(), checkAt: 0 });
       if (this.#closed) this.close();
       else this.#schedule();
     });
@@ -55,7 +57,7 @@ export class Results {
   close(): void {
     this.#closed = true;
     clearTimeout(this.#timer);
-    for (const id of this.#watches.keys()) {
+    for (const { id } of this.#watches.values()) {
       this.fail(
         id,
         new ClosedError(`Loom was closed before execution "${id}" finished. Another worker can resume it.`),
@@ -80,11 +82,11 @@ export class Results {
   async #poll(): Promise<void> {
     const now = Date.now();
     const due: string[] = [];
-    for (const [id, watch] of this.#watches) {
-      if (watch.checkAt > now || this.#runsHere(id)) continue;
+    for (const watch of this.#watches.values()) {
+      if (watch.checkAt > now || this.#runsHere(watch.id)) continue;
       // The longer a wait has lasted, the less a little more matters.
       watch.checkAt = now + Math.min((now - watch.since) / 8, 1000);
-      due.push(id);
+      due.push(watch.id);
     }
     for (let start = 0; start < due.length; start += STREAMS_PER_QUERY) {
       const ids = due.slice(start, start + STREAMS_PER_QUERY);

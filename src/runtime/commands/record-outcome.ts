@@ -1,4 +1,5 @@
 import type { NewEvent } from "../../log/store.ts";
+import { TurnoverMap } from "../../log/turnover-map.ts";
 import { authorize, type Caller, identify } from "../access.ts";
 import type { LateOutcome } from "../api.ts";
 import { ExecutionNotFoundError, ExecutionNotTerminalError, LimitExceededError } from "../errors.ts";
@@ -22,7 +23,7 @@ interface Request {
 /** Outcomes for one execution share an append. Each on its own, all but one would conflict, round after round. */
 export class OutcomeRecorder {
   readonly #runtime: Runtime;
-  readonly #waiting = new Map<string, Request[]>();
+  readonly #waiting = new TurnoverMap<string, Request[]>();
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;

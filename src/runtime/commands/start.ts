@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { NewEvent } from "../../log/store.ts";
+import { TurnoverMap } from "../../log/turnover-map.ts";
 import { identify } from "../access.ts";
 import type { StartOptions } from "../api.ts";
 import { newExecutionId, newSeed } from "../chance.ts";
@@ -32,7 +33,7 @@ async function checkJoin(runtime: Runtime, id: string, asked: NewEvent, options:
 export class Starter {
   readonly #runtime: Runtime;
   /** Starts under a caller's id that are not yet committed. */
-  readonly #underWay = new Map<string, Promise<unknown>>();
+  readonly #underWay = new TurnoverMap<string, Promise<unknown>>();
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;

@@ -1,5 +1,6 @@
 import type { Message } from "../../log/execution-index.ts";
 import type { EventStore, NewEvent, StreamSlice } from "../../log/store.ts";
+import type { TurnoverMap } from "../../log/turnover-map.ts";
 import { messageOf } from "../errors.ts";
 import type { AnyFlow } from "../flow.ts";
 import type { FlowRegistry } from "../flow-registry.ts";
@@ -34,7 +35,7 @@ export class Intake {
   /** Whether there may be work that was left for want of room. */
   behind = false;
   readonly #host: IntakeHost;
-  readonly #residents: Map<string, Execution>;
+  readonly #residents: TurnoverMap<string, Execution>;
   readonly #flows: FlowRegistry;
   #capacity: number;
   /** Places kept for executions that are being claimed. */
@@ -42,7 +43,7 @@ export class Intake {
   /** The execution with many crashes that was taken up last, and how far it had come. */
   #suspect: { readonly execution: Execution; readonly tip: number } | undefined;
 
-  constructor(host: IntakeHost, residents: Map<string, Execution>, flows: FlowRegistry, capacity: number) {
+  constructor(host: IntakeHost, residents: TurnoverMap<string, Execution>, flows: FlowRegistry, capacity: number) {
     this.#host = host;
     this.#residents = residents;
     this.#flows = flows;

@@ -1,4 +1,5 @@
 import type { ExecutionIndex } from "../../log/execution-index.ts";
+import type { TurnoverMap } from "../../log/turnover-map.ts";
 import { idOf, streamOf } from "../streams.ts";
 import type { Execution } from "./execution.ts";
 import { timerMs } from "./waits.ts";
@@ -10,13 +11,13 @@ const AUDIT_MS = 1000;
 export class Reconciler {
   readonly #index: ExecutionIndex;
   readonly #worker: string;
-  readonly #residents: ReadonlyMap<string, Execution>;
+  readonly #residents: TurnoverMap<string, Execution>;
   /** Executions whose commit failed, which are kept from being claimed again for now. */
   readonly #resting = new Set<string>();
   #inDoubt = false;
   #auditedAt = 0;
 
-  constructor(index: ExecutionIndex, worker: string, residents: ReadonlyMap<string, Execution>) {
+  constructor(index: ExecutionIndex, worker: string, residents: TurnoverMap<string, Execution>) {
     this.#index = index;
     this.#worker = worker;
     this.#residents = residents;
@@ -52,7 +53,12 @@ export class Reconciler {
     if (now < this.#auditedAt + AUDIT_MS) return;
     this.#auditedAt = now;
     const isQuiet = ({ tenure }: Execution): boolean => tenure.unconfirmedSince(now - AUDIT_MS);
-    const quiet = new Map([...this.#residents].filter(([, execution]) => isQuiet(execution)));
+    const quiet = new Map(
+      this.#residents
+        .values()
+        .filter(isQuiet)
+        .map((execution) => [execution.id, execution]),
+    );
     if (quiet.size === 0) return;
     const rows = await this.#index.list({ streams: [...quiet.keys()].map(streamOf), limit: quiet.size });
     for (const { stream, owner, status } of rows) {

@@ -1,5 +1,6 @@
 import type { Message } from "../../log/execution-index.ts";
 import type { EventStore, NewEvent } from "../../log/store.ts";
+import { TurnoverMap } from "../../log/turnover-map.ts";
 import { endExecution } from "../end-execution.ts";
 import type { AnyFlow } from "../flow.ts";
 import type { FlowRegistry } from "../flow-registry.ts";
@@ -31,7 +32,7 @@ export class Worker implements IntakeHost {
   readonly pins: PinCache;
   readonly lease: Lease;
   readonly #options: WorkerOptions;
-  readonly #residents = new Map<string, Execution>();
+  readonly #residents = new TurnoverMap<string, Execution>();
   readonly #intake: Intake;
   readonly #reconciler: Reconciler;
   readonly #poller: Poller;
