@@ -2,6 +2,10 @@ import { inspect } from "node:util";
 
 /** Every error that Loom throws. `code` is stable, and the message says what to do next. */
 export class LoomError extends Error {
+  static {
+    LoomError.identify(LoomError, "LoomError");
+  }
+
   readonly code: string;
 
   constructor(code: string, message: string, options?: ErrorOptions) {
@@ -9,10 +13,30 @@ export class LoomError extends Error {
     this.name = new.target.name;
     this.code = code;
   }
+
+  /**
+   * Makes an error class survive an app's bundler, which may rename it and may load it several times, as Next.js does
+   * for pages and for routes. Its name stays, and `instanceof` accepts an error of any copy.
+   */
+  protected static identify(type: abstract new (...args: never[]) => Error, name: string): void {
+    const mark = Symbol.for(`loom-runtime.${name}`);
+    Object.defineProperty(type.prototype, mark, { value: true });
+    Object.defineProperty(type, "name", { value: name });
+    Object.defineProperty(type, Symbol.hasInstance, {
+      value(this: unknown, value: unknown): boolean {
+        // An app's own subclass inherits this method, but has no mark.
+        return this === type ? mark in Object(value) : Function.prototype[Symbol.hasInstance].call(this, value);
+      },
+    });
+  }
 }
 
 /** An argument, option or row that Loom cannot use. Nothing was written. */
 export class InvalidInputError extends LoomError {
+  static {
+    LoomError.identify(InvalidInputError, "InvalidInputError");
+  }
+
   constructor(message: string, options?: ErrorOptions) {
     super("INVALID_INPUT", message, options);
   }
@@ -20,6 +44,10 @@ export class InvalidInputError extends LoomError {
 
 /** Something is past one of the documented limits. Nothing was written. */
 export class LimitExceededError extends LoomError {
+  static {
+    LoomError.identify(LimitExceededError, "LimitExceededError");
+  }
+
   constructor(message: string) {
     super("LIMIT_EXCEEDED", message);
   }
@@ -27,6 +55,10 @@ export class LimitExceededError extends LoomError {
 
 /** The location holds no Loom store, or one that a newer release wrote. It was left untouched. */
 export class StoreFormatError extends LoomError {
+  static {
+    LoomError.identify(StoreFormatError, "StoreFormatError");
+  }
+
   constructor(message: string, options?: ErrorOptions) {
     super("STORE_FORMAT", message, options);
   }
@@ -34,6 +66,10 @@ export class StoreFormatError extends LoomError {
 
 /** The store could not be read or written. A write that ends this way was not acknowledged. */
 export class StoreUnavailableError extends LoomError {
+  static {
+    LoomError.identify(StoreUnavailableError, "StoreUnavailableError");
+  }
+
   constructor(message: string, options?: ErrorOptions) {
     super("STORE_UNAVAILABLE", message, options);
   }
@@ -41,6 +77,10 @@ export class StoreUnavailableError extends LoomError {
 
 /** The runtime or its store was used after `close()`. */
 export class ClosedError extends LoomError {
+  static {
+    LoomError.identify(ClosedError, "ClosedError");
+  }
+
   constructor(message: string) {
     super("CLOSED", message);
   }

@@ -26,6 +26,10 @@ export interface PortablePolicy<A = string> extends Policy<A> {
 
 /** A policy file cannot be read or written, is malformed, or comes from a newer release. */
 export class PolicyFileError extends LoomError {
+  static {
+    LoomError.identify(PolicyFileError, "PolicyFileError");
+  }
+
   constructor(message: string, options?: ErrorOptions) {
     super("POLICY_FILE", message, options);
   }

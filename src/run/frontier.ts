@@ -10,6 +10,10 @@ import type { Standing } from "./record/run-machine.ts";
 
 /** Tells a failure of the read just before an effect from a failure of the effect. */
 export class FrontierUnreadableError extends LoomError {
+  static {
+    LoomError.identify(FrontierUnreadableError, "FrontierUnreadableError");
+  }
+
   constructor(cause: unknown) {
     const problem = `The frontier could not be read before an effect (${excerpt(messageOf(cause))}).`;
     super("FRONTIER_UNREADABLE", `${problem} Once it can be, retry the execution.`, { cause });

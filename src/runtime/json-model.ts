@@ -49,6 +49,10 @@ export interface JsonRequest {
 
 /** The provider gave no answer. Nothing was executed, and the run can be resumed. */
 export class ModelCallError extends LoomError {
+  static {
+    LoomError.identify(ModelCallError, "ModelCallError");
+  }
+
   /** The HTTP status of the last reply, if there was one. */
   readonly status: number | undefined;
 

@@ -7,6 +7,10 @@ import { validateTree } from "./validate-tree.ts";
 
 /** No answer of the model was a valid tree. */
 export class PlanRejectedError extends LoomError {
+  static {
+    LoomError.identify(PlanRejectedError, "PlanRejectedError");
+  }
+
   readonly problems: readonly string[];
 
   constructor(model: string, attempts: number, problems: readonly string[]) {
