@@ -46,18 +46,26 @@ async function originals(count: number): Promise<StreamSlice[]> {
   return slices;
 }
 
-/** Adds `count` finished executions, with random ids, to the SQLite file or Postgres database at `location`. */
-export async function seedExecutions(location: string, count: number): Promise<void> {
+/**
+ * Adds `count` finished executions, with random ids, to the SQLite file or Postgres database at `location`.
+ * `vary` changes how the nth is listed, and not its history.
+ */
+export async function seedExecutions(
+  location: string,
+  count: number,
+  vary?: (n: number) => Partial<NonNullable<StreamSlice["execution"]>>,
+): Promise<void> {
   const slices = await originals(Math.min(count, ORIGINALS));
   const store = await openStore(location);
   const copy = async (n: number): Promise<void> => {
     const { events, execution } = slices[n % slices.length] as Required<StreamSlice>;
+    const row = { ...execution, ...vary?.(n) };
     const at = store.now();
     const result = await store.append({
       stream: `execution/${randomUUID()}`,
       expectedTip: 0,
       events: events.map(({ type, data }) => ({ type, at, data })),
-      execution: { epoch: execution.epoch, identity: execution, state: execution },
+      execution: { epoch: row.epoch, identity: row, state: row },
     });
     if (result !== "appended") throw new Error("A seeded execution was refused.");
   };

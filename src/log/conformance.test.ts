@@ -2,10 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { freshStore, STORE_KINDS } from "../../test/support/stores.ts";
+import { EXECUTION_STATUSES } from "./execution-index.ts";
 import { openStore } from "./open-store.ts";
 
 const event = (data = "{}", type = "t") => ({ type, at: 1_700_000_000_000, data });
-const identity = { flow: "f", version: "1", principal: null, parent: null };
+const identity = { flow: "f", version: "1", tenant: null, principal: null, parent: null };
 const flows = [{ name: "f", version: "1" }];
 const queued = { status: "queued", owner: null, wakeAt: 0 };
 const parked = { status: "waiting", owner: null, wakeAt: null };
@@ -72,6 +73,46 @@ describe.each(STORE_KINDS)("the %s store", (kind) => {
       "LIMIT_EXCEEDED",
       "appended",
     ]);
+  });
+
+  test("lists what a filter over all rows would, whichever index it takes", async () => {
+    const store = await open();
+    const either = (...values) => fc.constantFrom(...values);
+    const keys = {
+      flow: either("f", "g"),
+      tenant: either("t", "u"),
+      principal: either("p", "q"),
+      parent: either("a", "b"),
+    };
+    const kinds = fc.sample(fc.record({ ...keys, status: either(...EXECUTION_STATUSES) }), { seed: 1, numRuns: 300 });
+    await store.append({ stream: "no execution", expectedTip: 0, events: [event()] });
+    await Promise.all(
+      kinds.map(({ status, ...who }, i) => {
+        const state = { status, owner: status === "running" ? "w" : null, wakeAt: null };
+        return store.append(creation(`e${i}`, state, { ...who, version: "1" }));
+      }),
+    );
+    const all = await Promise.all(kinds.map((_, i) => rowOf(store, `e${i}`)));
+    all.sort((a, b) => b.n - a.n);
+    const filters = fc.record(
+      {
+        ...keys,
+        statuses: fc.array(either(...EXECUTION_STATUSES), { maxLength: 4 }),
+        before: fc.nat(300),
+        limit: fc.nat(60),
+      },
+      { requiredKeys: ["limit"] },
+    );
+    const agrees = fc.asyncProperty(filters, fc.subarray(Object.keys(keys)), async (drawn, dropped) => {
+      const filter = Object.fromEntries(Object.entries(drawn).filter(([key]) => !dropped.includes(key)));
+      const { statuses = EXECUTION_STATUSES, before = Infinity, limit, ...equal } = filter;
+      const wanted = all.filter(
+        (row) =>
+          statuses.includes(row.status) && row.n < before && Object.keys(equal).every((key) => row[key] === equal[key]),
+      );
+      expect(await store.executions.list(filter)).toEqual(wanted.slice(0, limit));
+    });
+    await fc.assert(agrees, { seed: 1, numRuns: 300 });
   });
 
   test("behaves as a map of lists under any concurrent appends", async () => {

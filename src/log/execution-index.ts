@@ -23,7 +23,8 @@ export type ExecutionStatus = (typeof EXECUTION_STATUSES)[number];
 export interface ExecutionIdentity {
   readonly flow: string;
   readonly version: string;
-  /** Who started it, as JSON. */
+  /** The tenant and id of whoever started it. Both are null when the host did. */
+  readonly tenant: string | null;
   readonly principal: string | null;
   /** The parent's stream. */
   readonly parent: string | null;
@@ -80,6 +81,8 @@ export interface Effects {
 export interface RowFilter {
   readonly streams?: readonly string[];
   readonly flow?: string;
+  readonly tenant?: string;
+  readonly principal?: string;
   readonly statuses?: readonly ExecutionStatus[];
   readonly parent?: string;
   readonly owner?: string;

@@ -9,6 +9,7 @@ export const ROW_FIELDS: Record<keyof ExecutionRow, string> = {
   tip: "tip",
   flow: "flow",
   version: "version",
+  tenant: "tenant",
   principal: "principal",
   parent: "parent",
   status: "status",
@@ -33,6 +34,9 @@ export function indexStatements(streams: string, inbox: string): string {
     CREATE INDEX streams_due ON ${streams} (flow, version, wake_at) WHERE wake_at IS NOT NULL;
     CREATE INDEX streams_status ON ${streams} (status, n) WHERE ${UNUSUAL};
     CREATE INDEX streams_children ON ${streams} (parent) WHERE parent IS NOT NULL;
+    CREATE INDEX streams_flow ON ${streams} (flow, n) WHERE flow IS NOT NULL;
+    CREATE INDEX streams_tenant ON ${streams} (tenant, n) WHERE tenant IS NOT NULL;
+    CREATE INDEX streams_principal ON ${streams} (principal, n) WHERE principal IS NOT NULL;
     CREATE INDEX inbox_due ON ${inbox} (n) WHERE due;`;
 }
 
@@ -42,37 +46,50 @@ export function shelveMailStatement(streams: string, inbox: string): string {
     AND (SELECT status FROM ${streams} s WHERE s.n = i.n) NOT IN ('queued', 'running', 'waiting')`;
 }
 
-export interface Binder {
+export interface Dialect {
   /** The placeholder for a value. */
   value(value: string | number): string;
   /** What follows a column to test it against a list. */
   among(values: readonly string[]): string;
+  /** A column whose index should not be used, for a planner that has no statistics to tell it so. */
+  aside(column: string): string;
 }
 
-/** The running executions and those with the other statuses, each found through its own index. */
-function unfinished(streams: string, statuses: readonly ExecutionStatus[]): string {
-  const owned = `SELECT n FROM ${streams} WHERE owner IS NOT NULL`;
-  const others = EXECUTION_STATUSES.filter((status) => status !== "running" && statuses.includes(status));
-  if (others.length === 0) return owned;
-  return `${owned} UNION ALL SELECT n FROM ${streams} WHERE ${UNUSUAL} AND status IN ('${others.join("', '")}')`;
-}
+/** The columns that a list can be found by, from the one that narrows it most. The first one given leads. */
+const KEYS = ["parent", "owner", "principal", "tenant", "flow"] as const;
 
-export function listQuery(streams: string, filter: RowFilter, bind: Binder): string {
-  const { statuses } = filter;
-  const only = (test: (status: string) => boolean): boolean => statuses?.every(test) === true;
+/** The newest rows that pass the filter, found through the index that `lead` names or that `condition` implies. */
+function newest(streams: string, filter: RowFilter, sql: Dialect, condition: string, lead?: string): string {
   const conditions = [
-    "flow IS NOT NULL",
-    filter.streams && `name ${bind.among(filter.streams)}`,
-    filter.flow !== undefined && `flow = ${bind.value(filter.flow)}`,
-    statuses && `status IN (${statuses.map(bind.value).join(", ") || "NULL"})`,
-    // These two follow from the statuses, and let the planner use a partial index.
-    only((status) => status !== "running" && status !== "completed") && UNUSUAL,
-    statuses?.includes("running") && !statuses.includes("completed") && `n IN (${unfinished(streams, statuses)})`,
-    filter.parent !== undefined && `parent = ${bind.value(filter.parent)}`,
-    filter.owner !== undefined && `owner = ${bind.value(filter.owner)}`,
-    filter.updatedBefore !== undefined && `updated_at < ${bind.value(Math.ceil(filter.updatedBefore))}`,
-    filter.before !== undefined && `n < ${bind.value(filter.before)}`,
+    condition,
+    filter.streams && `name ${sql.among(filter.streams)}`,
+    ...KEYS.map((key) => {
+      const value = filter[key];
+      return value !== undefined && `${key === lead ? key : sql.aside(key)} = ${sql.value(value)}`;
+    }),
+    filter.updatedBefore !== undefined && `updated_at < ${sql.value(Math.ceil(filter.updatedBefore))}`,
+    filter.before !== undefined && `n < ${sql.value(filter.before)}`,
   ];
   return `SELECT ${ROW_COLUMNS} FROM ${streams} WHERE ${conditions.filter(Boolean).join(" AND ")}
-    ORDER BY n DESC LIMIT ${bind.value(filter.limit)}`;
+    ORDER BY n DESC LIMIT ${sql.value(filter.limit)}`;
+}
+
+function withStatus(streams: string, status: ExecutionStatus): string {
+  if (status === "running") return `n IN (SELECT n FROM ${streams} WHERE owner IS NOT NULL)`;
+  return `status = '${status}' AND ${UNUSUAL}`;
+}
+
+export function listQuery(streams: string, filter: RowFilter, sql: Dialect): string {
+  const lead = filter.streams ? "name" : KEYS.find((key) => filter[key] !== undefined);
+  const statuses = EXECUTION_STATUSES.filter((status) => filter.statuses?.includes(status) ?? true);
+  const broad = lead === undefined || lead === "tenant" || lead === "flow";
+  if (!broad || statuses.length === 0 || statuses.includes("completed")) {
+    const condition = filter.statuses ? `status IN ('${statuses.join("', '")}')` : "status IS NOT NULL";
+    return newest(streams, filter, sql, condition, lead);
+  }
+  // The index is in order within a status only, so each gives its own page and the newest of those count.
+  const pages = statuses.map(
+    (status) => `SELECT * FROM (${newest(streams, filter, sql, withStatus(streams, status))}) page`,
+  );
+  return `${pages.join(" UNION ALL ")} ORDER BY n DESC LIMIT ${sql.value(filter.limit)}`;
 }

@@ -23,6 +23,8 @@ export type AccessRule = "owner" | "tenant" | ((principal: Principal, execution:
 export interface AccessPolicy {
   readonly strict: boolean;
   allows(permission: Permission, principal: Principal, execution: GuardedExecution): boolean;
+  /** What the starter of every execution that `principal` may read is known to have, which a list can look up. */
+  readScope(principal: Principal): Partial<Principal>;
 }
 
 export interface AccessOptions {
@@ -50,6 +52,10 @@ export function executionAccessPolicy({ rules = {}, strict = false }: AccessOpti
       if (typeof rule === "function") return rule(principal, execution) === true;
       const owner = execution.principal;
       return owner?.tenant === principal.tenant && (rule === "tenant" || owner.id === principal.id);
+    },
+    readScope(principal: Principal): Partial<Principal> {
+      if (typeof rules.read === "function") return {};
+      return rules.read === "tenant" ? { tenant: principal.tenant } : principal;
     },
   };
 }

@@ -75,6 +75,10 @@ export interface ListFilter extends Caller {
 export interface EventFilter<Type extends EventType> extends Caller {
   readonly executionId?: string;
   readonly types?: readonly Type[];
+  /** With `executionId`, only events after this `seq`. */
+  readonly after?: number;
+  /** With `executionId`, at most this many events. */
+  readonly limit?: number;
 }
 
 /** One entry of a name's pin history. */

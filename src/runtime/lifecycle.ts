@@ -26,7 +26,8 @@ export function identityOf({ flow, version, principal, parent }: Started): Execu
   return {
     flow,
     version,
-    principal: principal ? JSON.stringify(principal) : null,
+    tenant: principal?.tenant ?? null,
+    principal: principal?.id ?? null,
     parent: parent ? streamOf(parent.executionId) : null,
   };
 }

@@ -54,7 +54,7 @@ export function summarize(row: ExecutionRow): ExecutionSummary {
     status,
     startedAt,
     updatedAt,
-    ...(row.principal !== null && { principal: JSON.parse(row.principal) }),
+    ...(row.principal !== null && { principal: { id: row.principal, tenant: row.tenant as string } }),
     ...(row.parent !== null && { parentId: idOf(row.parent) }),
     ...(row.wakeAt !== null && status === "waiting" && { wakeAt: row.wakeAt }),
   };

@@ -23,15 +23,18 @@ INSERT INTO "inbox" VALUES(1,2,'child 1 01a2d77b-44c1-775b-9120-b9f66260b761','e
 INSERT INTO "inbox" VALUES(2,2,'signal 6298d4c0-3c03-4c37-80e6-23bfed8e50c1','signal',1798911510299,'{"key":"6298d4c0-3c03-4c37-80e6-23bfed8e50c1","name":"go","payload":"unread","sentAt":1798911510299}',1);
 CREATE TABLE streams (
     n INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, tip INTEGER NOT NULL,
-    flow TEXT, version TEXT, principal TEXT, parent TEXT, status TEXT, owner TEXT, wake_at INTEGER,
+    flow TEXT, version TEXT, tenant TEXT, principal TEXT, parent TEXT, status TEXT, owner TEXT, wake_at INTEGER,
     epoch INTEGER NOT NULL, crashes INTEGER NOT NULL DEFAULT 0, started_at INTEGER NOT NULL, updated_at INTEGER NOT NULL);
-INSERT INTO "streams" VALUES(1,'pin/route',1,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,0,1798911509690,1798911509690);
-INSERT INTO "streams" VALUES(2,'execution/parked',11,'everything','1',NULL,NULL,'waiting',NULL,NULL,1,0,1798911509693,1798911509702);
-INSERT INTO "streams" VALUES(3,'execution/01a2d77b-44c1-775b-9120-b9f66260b761',2,'child','1',NULL,'execution/parked','completed',NULL,NULL,1,0,1798911509698,1798911509700);
+INSERT INTO "streams" VALUES(1,'pin/route',1,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,0,1798911509690,1798911509690);
+INSERT INTO "streams" VALUES(2,'execution/parked',11,'everything','1',NULL,NULL,NULL,'waiting',NULL,NULL,1,0,1798911509693,1798911509702);
+INSERT INTO "streams" VALUES(3,'execution/01a2d77b-44c1-775b-9120-b9f66260b761',2,'child','1',NULL,NULL,'execution/parked','completed',NULL,NULL,1,0,1798911509698,1798911509700);
 CREATE TABLE workers (id TEXT PRIMARY KEY, expires_at INTEGER NOT NULL, pid_space TEXT NOT NULL, pid INTEGER NOT NULL);
 CREATE INDEX streams_owned ON streams (owner) WHERE owner IS NOT NULL;
 CREATE INDEX streams_due ON streams (flow, version, wake_at) WHERE wake_at IS NOT NULL;
 CREATE INDEX streams_status ON streams (status, n) WHERE status <> 'running' AND status <> 'completed';
 CREATE INDEX streams_children ON streams (parent) WHERE parent IS NOT NULL;
+CREATE INDEX streams_flow ON streams (flow, n) WHERE flow IS NOT NULL;
+CREATE INDEX streams_tenant ON streams (tenant, n) WHERE tenant IS NOT NULL;
+CREATE INDEX streams_principal ON streams (principal, n) WHERE principal IS NOT NULL;
 CREATE INDEX inbox_due ON inbox (n) WHERE due;
 COMMIT;

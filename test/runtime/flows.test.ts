@@ -72,6 +72,24 @@ describe.each(STORE_KINDS)("flows on %s", (kind) => {
     await expect(client.result("nobody")).rejects.toMatchObject({ code: "EXECUTION_NOT_FOUND" });
   });
 
+  test("reads a window of one execution's events", async () => {
+    const flow = defineFlow("steps", async (ctx) => {
+      for (let i = 0; i < 5; i++) await ctx.step("s", () => i);
+    });
+    const loom = await openLoom(kind, [flow]);
+    await loom.run(flow, undefined, { id: "x" });
+    const seqs = async (filter) => {
+      const found = [];
+      for await (const { seq } of loom.events({ executionId: "x", ...filter })) found.push(seq);
+      return found;
+    };
+    expect(await seqs({ after: 2, limit: 2 })).toEqual([3, 4]);
+    expect(await seqs({ after: 5, limit: 2 ** 40, types: ["step.completed"] })).toEqual([6]);
+    expect(await seqs({ after: 2 ** 40 })).toEqual([]);
+    await expect(seqs({ limit: -1 })).rejects.toThrow("limit must be");
+    await expect(seqs({ executionId: undefined, after: 1 })).rejects.toThrow("executionId");
+  });
+
   test("a step retries with growing pauses and one idempotency key", async () => {
     const attempts = [];
     const flow = defineFlow("flaky", async (ctx) => {

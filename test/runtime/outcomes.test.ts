@@ -110,6 +110,20 @@ describe.each(STORE_KINDS)("outcomes, access and pins on %s", (kind) => {
     ]);
   });
 
+  test.each([
+    ["owner", ["owner 0"]],
+    ["tenant", ["colleague", "owner 0"]],
+    [(who, { principal }) => who.id === principal?.id, ["stranger", "owner 0"]],
+  ])("a list pages through what the read rule %s allows, among many that it does not", async (read, older) => {
+    const loom = await openLoom(kind, [decide], { access: executionAccessPolicy({ rules: { read } }) });
+    for (const [id, principal] of Object.entries({ "owner 0": owner, colleague, stranger, "owner 1": owner }))
+      await loom.run(decide, undefined, { id, principal });
+    await Promise.all(Array.from({ length: 1100 }, () => loom.run(decide)));
+    const ids = async (filter) => (await loom.list({ principal: owner, ...filter })).map(({ id }) => id);
+    expect(await ids({ limit: 1 })).toEqual(["owner 1"]);
+    expect(await ids({ after: "owner 1", flow: "decide", status: "completed" })).toEqual(older);
+  });
+
   test("pins form a stack that other workers see and old executions replay", async () => {
     const read = defineFlow("read", (ctx) => ctx.pinned("p"));
     const open = await looms(kind);

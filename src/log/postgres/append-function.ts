@@ -7,10 +7,10 @@ const COLUMN_END = "\x1d";
 const NULL = "\x1e";
 const VALUE_END = "\x1f";
 
-/** The first eleven have a value for each append. The rest have one for each event, and `places` names its append. */
+/** The first twelve have a value for each append. The rest have one for each event, and `places` names its append. */
 const APPEND_COLUMNS = [
-  ...["names text", "expected int", "tips int", "epochs int", "flows text", "versions text", "principals text"],
-  ...["parents text", "statuses text", "owners text", "wakes bigint"],
+  ...["names text", "expected int", "tips int", "epochs int", "flows text", "versions text", "tenants text"],
+  ...["principals text", "parents text", "statuses text", "owners text", "wakes bigint"],
   ...["places int", "seqs int", "types text", "ats bigint", "datas text"],
 ];
 
@@ -36,9 +36,9 @@ export function appendFunction(s: string): string {
       IF 0 = ANY(expected) THEN
         FOR hit IN
           INSERT INTO ${s}.streams
-            (n, name, tip, epoch, flow, version, principal, parent, status, owner, wake_at, started_at, updated_at)
-          SELECT n, names[i], tips[i], epochs[i], flows[i], versions[i], principals[i], parents[i], statuses[i],
-            owners[i], wakes[i], moment, moment
+            (n, name, tip, epoch, flow, version, tenant, principal, parent, status, owner, wake_at, started_at, updated_at)
+          SELECT n, names[i], tips[i], epochs[i], flows[i], versions[i], tenants[i], principals[i], parents[i],
+            statuses[i], owners[i], wakes[i], moment, moment
           FROM (SELECT i, nextval('${s}.stream_numbers') AS n FROM unnest(array_positions(expected, 0)) i) numbered
           ORDER BY names[i] COLLATE "C"
           ON CONFLICT (name) DO NOTHING RETURNING n, array_position(names, name) AS i

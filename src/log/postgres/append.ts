@@ -21,7 +21,7 @@ async function write(query: Query, s: string, batch: readonly Append[], token: n
   const heads: unknown[][] = [];
   const events: unknown[][] = [];
   for (const { stream, expectedTip, events: added, execution } of batch) {
-    const { flow, version, principal, parent } = execution?.identity ?? {};
+    const { flow, version, tenant, principal, parent } = execution?.identity ?? {};
     const { status, owner, wakeAt } = execution?.state ?? {};
     const tip = expectedTip + added.length;
     heads.push([
@@ -31,6 +31,7 @@ async function write(query: Query, s: string, batch: readonly Append[], token: n
       execution?.epoch ?? 0,
       flow,
       version,
+      tenant,
       principal,
       parent,
       status,
@@ -40,7 +41,7 @@ async function write(query: Query, s: string, batch: readonly Append[], token: n
     let seq = expectedTip;
     for (const { type, at, data } of added) events.push([heads.length, ++seq, type, at, data]);
   }
-  const values = [pack([...columns(11, heads), ...columns(5, events)]), token, batch.some(makesWork)];
+  const values = [pack([...columns(12, heads), ...columns(5, events)]), token, batch.some(makesWork)];
   const [row] = await query<[string]>(`SELECT ${s}.append($1, $2, $3)`, values, "array");
   return (row as [string])[0].split(",").map(Number);
 }

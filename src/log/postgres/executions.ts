@@ -26,7 +26,8 @@ export class PostgresExecutions implements ExecutionIndex {
   list(filter: RowFilter): Promise<ExecutionRow[]> {
     const values: unknown[] = [];
     const value = (bound: unknown): string => `$${values.push(bound)}`;
-    const query = listQuery(`${this.#s}.streams`, filter, { value, among: (list) => `= ANY(${value(list)})` });
+    const among = (list: readonly string[]): string => `= ANY(${value(list)})`;
+    const query = listQuery(`${this.#s}.streams`, filter, { value, among, aside: (column) => column });
     return this.#connection.query(query, values);
   }
 

@@ -21,7 +21,8 @@ function tables(s: string): string {
     CREATE TABLE ${s}.streams (
       n bigint PRIMARY KEY, started_at bigint NOT NULL, updated_at bigint NOT NULL, wake_at bigint,
       tip int NOT NULL, epoch int NOT NULL, crashes int NOT NULL DEFAULT 0, name text COLLATE "C" NOT NULL UNIQUE,
-      flow text, version text, principal text, parent text COLLATE "C", status text COLLATE "C", owner text COLLATE "C"
+      flow text COLLATE "C", version text, tenant text COLLATE "C", principal text COLLATE "C",
+      parent text COLLATE "C", status text COLLATE "C", owner text COLLATE "C"
     ) WITH (fillfactor = 70);
     CREATE TABLE ${s}.events (
       n bigint, at bigint NOT NULL, token bigint NOT NULL, seq int, type text NOT NULL, data text NOT NULL,

@@ -3,8 +3,9 @@ import type { Append, AppendResult } from "../store.ts";
 import type { Database } from "./database.ts";
 
 const CREATE = `
-  INSERT INTO streams (name, tip, flow, version, principal, parent, status, owner, wake_at, epoch, started_at, updated_at)
-  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (name) DO NOTHING`;
+  INSERT INTO streams
+    (name, tip, flow, version, tenant, principal, parent, status, owner, wake_at, epoch, started_at, updated_at)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (name) DO NOTHING`;
 const FIND = "SELECT n FROM streams WHERE name = ? AND tip = ? AND epoch = ?";
 const ADVANCE = "UPDATE streams SET tip = ?, updated_at = ?, crashes = 0 WHERE n = ?";
 const MOVE = "UPDATE streams SET tip = ?, updated_at = ?, crashes = 0, status = ?, owner = ?, wake_at = ? WHERE n = ?";
@@ -28,11 +29,11 @@ function moveTip(db: Database, { stream, expectedTip, events, execution }: Appen
   const tip = expectedTip + events.length;
   const { epoch = 0, identity, state } = execution ?? {};
   if (expectedTip === 0) {
-    const { flow, version, principal, parent } = identity ?? {};
+    const { flow, version, tenant, principal, parent } = identity ?? {};
     const { status, owner, wakeAt } = state ?? {};
     const row = db
       .sql(CREATE)
-      .run(stream, tip, flow, version, principal, parent, status, owner, wakeAt, epoch, now, now);
+      .run(stream, tip, flow, version, tenant, principal, parent, status, owner, wakeAt, epoch, now, now);
     return row.changes > 0 ? Number(row.lastInsertRowid) : undefined;
   }
   const n = db.sql(FIND).pluck().get(stream, expectedTip, epoch) as number | undefined;

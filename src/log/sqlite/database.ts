@@ -15,7 +15,7 @@ const APPLICATION_ID = 0x4c6f6f6d;
 const SCHEMA = `
   CREATE TABLE streams (
     n INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, tip INTEGER NOT NULL,
-    flow TEXT, version TEXT, principal TEXT, parent TEXT, status TEXT, owner TEXT, wake_at INTEGER,
+    flow TEXT, version TEXT, tenant TEXT, principal TEXT, parent TEXT, status TEXT, owner TEXT, wake_at INTEGER,
     epoch INTEGER NOT NULL, crashes INTEGER NOT NULL DEFAULT 0, started_at INTEGER NOT NULL, updated_at INTEGER NOT NULL);
   CREATE TABLE events (id INTEGER PRIMARY KEY, type TEXT NOT NULL, at INTEGER NOT NULL, data TEXT NOT NULL);
   CREATE TABLE inbox (

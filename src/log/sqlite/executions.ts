@@ -48,7 +48,7 @@ export class SqliteExecutions implements ExecutionIndex {
     };
     const among = (list: readonly string[]): string =>
       `IN (SELECT value FROM json_each(${value(JSON.stringify(list))}))`;
-    const query = listQuery("streams", filter, { value, among });
+    const query = listQuery("streams", filter, { value, among, aside: (column) => `+${column}` });
     return this.#db.read(() => this.#db.sql(query).all(values) as ExecutionRow[]);
   }
 

@@ -1,10 +1,18 @@
+import { MAX_STREAM_EVENTS } from "../../log/append-queue.ts";
 import type { ScannedStream } from "../../log/store.ts";
 import { identify } from "../access.ts";
 import type { EventFilter } from "../api.ts";
 import { InvalidInputError } from "../errors.ts";
 import type { EventSource, EventType, LoomEvent } from "../events.ts";
+import { checkNumber } from "../limits.ts";
 import { EXECUTION_PREFIX, idOf, summarize, toLoomEvent } from "../streams.ts";
 import { openExecution, type Runtime } from "./runtime.ts";
+
+function eventCount(what: string, value: number | undefined): number | undefined {
+  if (value === undefined) return undefined;
+  checkNumber(what, value);
+  return Math.min(Math.floor(value), MAX_STREAM_EVENTS);
+}
 
 async function* readable(
   runtime: Runtime,
@@ -12,10 +20,15 @@ async function* readable(
   types: readonly EventType[] | undefined,
 ): AsyncGenerator<ScannedStream[]> {
   const { store, access } = runtime;
-  if (filter.executionId !== undefined) {
-    const { row, events } = await openExecution(runtime, filter.executionId, "read", filter, { types });
+  const { executionId, after, limit } = filter;
+  if (executionId !== undefined) {
+    const window = { types, after: eventCount("after", after), limit: eventCount("limit", limit) };
+    const { row, events } = await openExecution(runtime, executionId, "read", filter, window);
     yield [{ stream: row.stream, events }];
     return;
+  }
+  if (after !== undefined || limit !== undefined) {
+    throw new InvalidInputError("after and limit count within one execution. Give its executionId too.");
   }
   const principal = identify(access, filter);
   for await (const page of store.scan({ prefix: EXECUTION_PREFIX, types })) {
