@@ -22,7 +22,7 @@ const RULES = {
   browser: within("signals"),
   ui: within("log", "runtime", "learning", "policies", "signals"),
   run: within("runtime", "learning"),
-  cli: (target) => PUBLIC.test(target),
+  cli: (target) => PUBLIC.test(target) || within("studio")(target),
   studio: (target) => PUBLIC.test(target),
   "index.ts": within("log", "runtime"),
 };

@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import { CommanderError } from "commander";
-import { terminalLines } from "./terminal-text.ts";
+import { visibleLines } from "../studio/visible-text.ts";
 
 /** A script can tell a refusal from a mistake in its input, and both from a fault. */
 export const EXIT = Object.freeze({ refused: 1, badInput: 2, fault: 3 });
@@ -13,6 +13,6 @@ export async function reportFailure(error: unknown): Promise<void> {
   }
   const { LoomError } = await import("../index.ts");
   const expected = error instanceof LoomError;
-  process.stderr.write(`error: ${terminalLines(expected ? error.message : inspect(error))}\n`);
+  process.stderr.write(`error: ${visibleLines(expected ? error.message : inspect(error))}\n`);
   process.exitCode = expected ? EXIT.badInput : EXIT.fault;
 }

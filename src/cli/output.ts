@@ -1,5 +1,5 @@
-import Table from "cli-table3";
-import { terminalLines, terminalText } from "./terminal-text.ts";
+import { createRequire } from "node:module";
+import { visibleLine, visibleLines } from "../studio/visible-text.ts";
 
 export interface Column<Row> {
   readonly title: string;
@@ -8,30 +8,27 @@ export interface Column<Row> {
   cell(row: Row): string | undefined;
 }
 
-const NO_BORDERS: Record<string, string> = Object.fromEntries(
-  ["top", "bottom", "left", "right", "mid"].flatMap((edge: string) =>
-    ["", "-mid", "-left", "-right"].map((part: string) => [edge + part, ""]),
-  ),
-);
-
 /** Prints each argument as one line. */
 export function print(...lines: readonly string[]): void {
-  process.stdout.write(`${lines.map(terminalText).join("\n")}\n`);
+  process.stdout.write(`${lines.map(visibleLine).join("\n")}\n`);
 }
 
 export function printJson(value: unknown): void {
-  process.stdout.write(`${terminalLines(JSON.stringify(value, undefined, 2))}\n`);
+  process.stdout.write(`${visibleLines(JSON.stringify(value, undefined, 2))}\n`);
 }
 
 export function printTable<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): void {
-  const table = new Table({
-    head: columns.map((column: Column<Row>) => terminalText(column.title)),
-    colAligns: columns.map((column: Column<Row>) => column.align ?? "left"),
-    chars: { ...NO_BORDERS, middle: "  " },
-    style: { head: [], border: [], "padding-left": 0, "padding-right": 0 },
+  // Loaded here, since most commands print no table and would start slower for it.
+  const { table, getBorderCharacters }: typeof import("table") = createRequire(import.meta.url)("table");
+  const titles = columns.map(({ title }: Column<Row>) => visibleLine(title));
+  const cells = rows.map((row: Row) => columns.map(({ cell }: Column<Row>) => visibleLine(cell(row) ?? "-")));
+  const text = table([titles, ...cells], {
+    border: getBorderCharacters("void"),
+    drawHorizontalLine: (): boolean => false,
+    columns: columns.map(({ align = "left" }: Column<Row>) => ({ alignment: align, paddingLeft: 0, paddingRight: 2 })),
   });
-  for (const row of rows) table.push(columns.map((column: Column<Row>) => terminalText(column.cell(row) ?? "-")));
-  process.stdout.write(`${table.toString().replace(/ +$/gm, "")}\n`);
+  const lines = text.split("\n").map((line: string) => line.trimEnd());
+  process.stdout.write(lines.join("\n"));
 }
 
 export function formatCount(count: number): string {

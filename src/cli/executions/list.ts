@@ -22,9 +22,6 @@ const COLUMNS: readonly Column<ExecutionSummary>[] = [
   { title: "updated", cell: ({ updatedAt }) => formatTime(updatedAt) },
 ];
 
-/** Laying out a table takes time in the square of its rows, so a long list is several. */
-const TABLE_ROWS = 200;
-
 export async function listExecutions(flags: ListFlags): Promise<void> {
   const { flow, status, parent: parentId, limit, after } = flags;
   if (limit === 0) throw new InvalidInputError("--limit must be at least 1.");
@@ -36,7 +33,7 @@ export async function listExecutions(flags: ListFlags): Promise<void> {
   if (flags.json) printJson(page);
   else if (page.length === 0) print("No executions match.");
   else {
-    for (let row = 0; row < page.length; row += TABLE_ROWS) printTable(COLUMNS, page.slice(row, row + TABLE_ROWS));
+    printTable(COLUMNS, page);
     if (found.length > limit) print("", `There are more. Continue with --after ${page.at(-1)?.id}`);
   }
 }
