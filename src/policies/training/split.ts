@@ -2,6 +2,9 @@ import { InvalidInputError } from "../../learning/index.ts";
 import type { Position, Survey } from "./survey.ts";
 import { isTrainingUnit } from "./training-units.ts";
 
+/** The least share of the steps asked for that a split by time may leave to training, and to evaluation. */
+const LEAST_PART = 0.2;
+
 /** Which steps train a policy. The rest are held out. */
 export interface Split {
   readonly by: "time" | "order" | "unit";
@@ -27,10 +30,15 @@ export function splitOf(survey: Survey, holdOut: number): Split {
   return { by: "time", mark: { trainedUntil }, trains: ({ at }) => (at as number) <= trainedUntil };
 }
 
-/** The time up to which about `wanted` steps lie, or undefined when steps that share a time leave no such split. */
+/**
+ * The time up to which the nearest number to `wanted` steps lie. Steps that share a time stay together, and where that
+ * would leave either part a mere sliver, as the dates of a log of about one day do, there is no such time.
+ */
 function splitTime(times: readonly number[], wanted: number): number | undefined {
   const sorted = Float64Array.from(times).sort();
   const time = sorted[wanted - 1] as number;
-  if (wanted === sorted.length || time < (sorted.at(-1) as number)) return time;
-  return sorted[sorted.indexOf(time) - 1];
+  const [count] = [sorted.lastIndexOf(time) + 1, sorted.indexOf(time)]
+    .filter((count) => count >= LEAST_PART * wanted && sorted.length - count >= LEAST_PART * (sorted.length - wanted))
+    .sort((a, b) => Math.abs(a - wanted) - Math.abs(b - wanted));
+  return count === undefined ? undefined : sorted[count - 1];
 }

@@ -145,6 +145,20 @@ describe("a log with times", () => {
     });
     expect(await train(changed(log, () => ({ at: 1 })))).toMatchObject({ trained: 500, heldOut: 500 });
   });
+
+  test.each([
+    [[450, 500, 50], 450, "time"],
+    [[50, 500, 450], 550, "time"],
+    [[3, 997], 500, "order"],
+    [[997, 3], 500, "order"],
+    [[3, 994, 3], 500, "order"],
+  ])("of days with %j steps trains on %i, by %s", async (days, trained, heldOutBy) => {
+    const dates = days.flatMap((steps, day) => Array(steps).fill(day));
+    const daily = changed(log, (_, n) => ({ at: dates[n] }));
+    const training = await train(daily);
+    expect(training).toMatchObject({ trained, heldOutBy });
+    expect((await evaluatePolicy(daily, training.policy)).evaluated).toBe(1000 - trained);
+  });
 });
 
 test("refuses what it cannot train on, and says why", async () => {
