@@ -1,4 +1,5 @@
 import { indexOfAction } from "../runtime/propensity.ts";
+import { sortedJson } from "./sorted-json.ts";
 
 /** Past this many distinct actions, the rest share one slot and get no figures of their own. */
 export const MAX_LISTED_ACTIONS = 10_000;
@@ -43,7 +44,7 @@ export class ActionTable<A> {
   slotOf(action: A): number {
     const isObject = typeof action === "object" && action !== null;
     const slots = isObject ? this.#objects : this.#primitives;
-    const key = isObject ? JSON.stringify(action, inKeyOrder) : action;
+    const key = isObject ? sortedJson(action) : action;
     const slot = slots.get(key);
     if (slot !== undefined) return slot;
     if (this.actions.length === MAX_LISTED_ACTIONS) {
@@ -61,11 +62,4 @@ export class ActionTable<A> {
     for (let i = 0; i < offered.length; i++) if (offered[i] !== actions[i]) return false;
     return true;
   }
-}
-
-function inKeyOrder(_key: string, value: unknown): unknown {
-  if (typeof value === "bigint") return `${value}n`;
-  if (value instanceof Map || value instanceof Set) return [...value];
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }

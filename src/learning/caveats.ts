@@ -5,7 +5,7 @@ import { type ActionTable, MAX_LISTED_ACTIONS } from "./action-table.ts";
 import type { Candidate } from "./candidate.ts";
 import type { EvaluationReport, Skipped } from "./report.ts";
 import type { RewardRange } from "./settings.ts";
-import { counted, figure, percent, whole } from "./wording.ts";
+import { counted, figure, formatCount, percent } from "./wording.ts";
 
 type Figures = Omit<EvaluationReport<unknown>, "warnings">;
 
@@ -84,7 +84,7 @@ export function caveats<A>(report: Figures, candidate: Candidate<A>, table: Acti
   }
   if (effectiveSampleSize < evaluated / 10) {
     found.push(
-      `The estimate rests on few steps: ${whole(evaluated)} were evaluated, but the effective sample size is ${whole(effectiveSampleSize)}.`,
+      `The estimate rests on few steps: ${formatCount(evaluated)} were evaluated, but the effective sample size is ${formatCount(effectiveSampleSize)}.`,
     );
   }
   for (const tally of [candidate.tally, candidate.baseline]) {

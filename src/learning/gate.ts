@@ -1,7 +1,7 @@
 import { failedChecks } from "./caveats.ts";
 import type { EvaluationReport, Interval } from "./report.ts";
 import { refuseUnknownOptions, requireOption } from "./settings.ts";
-import { counted, signed, whole } from "./wording.ts";
+import { counted, formatCount, signed } from "./wording.ts";
 
 export interface GateThresholds {
   /** Default 1,000. */
@@ -43,12 +43,12 @@ export function promotionGate(report: EvaluationReport<unknown>, thresholds?: Ga
   if (evaluated < needed) {
     const found = evaluated === 0 ? "No step" : `Only ${counted(evaluated, "step")}`;
     reasons.push(
-      `${found} could be evaluated, and the gate needs ${whole(needed)}. Log ${whole(needed - evaluated)} more with a propensity and a reward.`,
+      `${found} could be evaluated, and the gate needs ${formatCount(needed)}. Log ${formatCount(needed - evaluated)} more with a propensity and a reward.`,
     );
   }
   if (report.estimator !== "none" && effectiveSampleSize < minEffectiveSamples) {
     reasons.push(
-      `The effective sample size is ${whole(Math.floor(effectiveSampleSize))}, and the gate needs ${whole(Math.ceil(minEffectiveSamples))}. Log more steps, or try the candidate's choices more often.`,
+      `The effective sample size is ${formatCount(Math.floor(effectiveSampleSize))}, and the gate needs ${formatCount(Math.ceil(minEffectiveSamples))}. Log more steps, or try the candidate's choices more often.`,
     );
   }
   const shown = lift !== undefined && liftInterval !== undefined;

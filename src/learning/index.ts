@@ -27,8 +27,10 @@ export type {
   Skipped,
 } from "./report.ts";
 export { refuseUnknownOptions } from "./settings.ts";
+export { sortedJson } from "./sorted-json.ts";
 export { summarizeLog, summarizeTrajectories } from "./summarize.ts";
 export type { ActionSummary, DecisionSummary, FailingCheck, LogSummary, SummaryOptions, Traffic } from "./summary.ts";
 export type { TrajectoryStream } from "./trajectories.ts";
 export { trajectories } from "./trajectories.ts";
 export type { Step, Trajectory, TrajectoryPages, TrajectorySource } from "./trajectory.ts";
+export { formatCount } from "./wording.ts";

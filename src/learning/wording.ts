@@ -1,14 +1,12 @@
 /** How figures read in warnings and reasons. */
 
-let grouped: Intl.NumberFormat | undefined;
-
-export function whole(count: number): string {
-  grouped ??= new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
-  return grouped.format(count);
+/** Rounded, with its digits grouped. `Intl.NumberFormat` takes 20 ms to start, which a short command would feel. */
+export function formatCount(count: number): string {
+  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 export function counted(count: number, noun: string): string {
-  return `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function figure(value: number): string {

@@ -1,4 +1,4 @@
-import { InvalidInputError, show } from "../learning/index.ts";
+import { InvalidInputError, show, sortedJson } from "../learning/index.ts";
 
 /** Something for each action, under the action's name. */
 export type ByAction<Value> = Readonly<Record<string, Value>>;
@@ -6,14 +6,6 @@ export type ByAction<Value> = Readonly<Record<string, Value>>;
 /** An action's name: itself if a string, otherwise its JSON with sorted keys. So 3 and a CSV's "3" are one action. */
 export function actionKey(action: unknown): string {
   return typeof action === "object" ? sortedJson(action) : String(action);
-}
-
-export function sortedJson(data: unknown): string {
-  return JSON.stringify(data, (_, value: unknown) =>
-    typeof value === "object" && value !== null && !Array.isArray(value)
-      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : value,
-  );
 }
 
 /** Copies and checks a table, so that changing the original cannot change a policy under the same version. */

@@ -1,8 +1,8 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
-import { InvalidInputError, messageOf } from "../../learning/index.ts";
+import { formatCount, InvalidInputError, messageOf } from "../../learning/index.ts";
 import { type ExportRow, exportRow } from "../logs/export-format.ts";
 import { writeJsonLines, writeParquet } from "../logs/export-writers.ts";
-import { formatCount, print, printJson } from "../output.ts";
+import { print, printJson } from "../output.ts";
 import type { SourceFlags } from "./flags.ts";
 import { type Log, withLog } from "./source.ts";
 

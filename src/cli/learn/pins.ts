@@ -1,7 +1,7 @@
 import { userInfo } from "node:os";
 import type { Loom, PinEntry } from "../../index.ts";
-import type { PolicyManifest } from "../../learning/index.ts";
-import { formatCount, formatTime, print, printJson, printTable } from "../output.ts";
+import { formatCount, type PolicyManifest } from "../../learning/index.ts";
+import { formatTime, print, printJson, printTable } from "../output.ts";
 import type { StoreOptions } from "../store-options.ts";
 import { withLoom } from "../with-loom.ts";
 import { formatInterval, formatLift } from "./figures.ts";

@@ -1,6 +1,5 @@
 import type { SingleBar } from "cli-progress";
-import type { Trajectory, TrajectoryPages } from "../../learning/index.ts";
-import { formatCount } from "../output.ts";
+import { formatCount, type Trajectory, type TrajectoryPages } from "../../learning/index.ts";
 
 /** A reading that ends sooner shows nothing. */
 const QUIET_MS = 500;

@@ -2,12 +2,13 @@ import type { Loom } from "../../index.ts";
 import {
   type ActionSummary,
   type DecisionSummary,
+  formatCount,
   type LogSummary,
   summarizeLog,
   summarizeTrajectories,
 } from "../../learning/index.ts";
 import { labelOf } from "../logs/cells.ts";
-import { formatCount, formatTime, print, printJson, printTable } from "../output.ts";
+import { formatTime, print, printJson, printTable } from "../output.ts";
 import { formatShare, formatValue } from "./figures.ts";
 import { inFlags, throwInFlags } from "./flag-names.ts";
 import type { GateFlags, SourceFlags } from "./flags.ts";

@@ -1,7 +1,7 @@
 import { parse } from "node:path";
-import { InvalidInputError } from "../../learning/index.ts";
+import { formatCount, InvalidInputError } from "../../learning/index.ts";
 import { trainPolicy, writePolicyFile } from "../../policies/index.ts";
-import { formatCount, print, printJson } from "../output.ts";
+import { print, printJson } from "../output.ts";
 import type { SourceFlags } from "./flags.ts";
 import { type Log, withLog } from "./source.ts";
 

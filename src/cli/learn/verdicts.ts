@@ -1,5 +1,5 @@
-import type { EvaluationReport, Verdict } from "../../learning/index.ts";
-import { formatCount, print, printTable } from "../output.ts";
+import { type EvaluationReport, formatCount, type Verdict } from "../../learning/index.ts";
+import { print, printTable } from "../output.ts";
 import { drawInterval, formatInterval, formatLift, formatShare, formatValue, INTERVAL_AXIS } from "./figures.ts";
 import { inFlags } from "./flag-names.ts";
 

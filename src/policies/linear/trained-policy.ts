@@ -1,6 +1,5 @@
 import { hash } from "node:crypto";
-import type { Policy } from "../../learning/index.ts";
-import { sortedJson } from "../actions.ts";
+import { type Policy, sortedJson } from "../../learning/index.ts";
 import { type PolicyFile, type PortablePolicy, portable } from "../policy-file.ts";
 import { recognizer } from "../training/training-rows.ts";
 import { isTrainingUnit } from "../training/training-units.ts";
