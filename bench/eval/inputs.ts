@@ -1,12 +1,14 @@
 /** Simulated logs for the evaluation benchmark. They take a while to make, so each is kept for the next run. */
 
 import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, parse } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createLoom, defineFlow } from "loom-runtime";
 import { decideWithPolicy, seededRandom } from "loom-runtime/learning";
 import { uniform } from "loom-runtime/policies";
 import { inLanes } from "../support/measure.ts";
+import { run } from "../support/processes.ts";
+import { python } from "../support/python.ts";
 
 const DEVICES = ["phone", "desktop", "tablet"];
 const COUNTRIES = ["jp", "us", "de", "fr", "br", "in"];
@@ -22,15 +24,25 @@ async function kept(name: string, make: (path: string) => Promise<void> | void):
   return path;
 }
 
-/** Ten columns and 34 actions. The logger favours one action in each row, so propensities differ from row to row. */
-export function csvLog(rows: number): Promise<string> {
+const BASE_COLUMNS = "id,action,reward,propensity,position,device,country,age,score,hour";
+
+export interface Shape {
+  readonly rows: number;
+  readonly actions: number;
+  /** Of the context. Past the first six, they are numbers and categories in turn. */
+  readonly fields: number;
+}
+
+/** The logger favours one action in each row, so propensities differ from row to row. */
+export function csvLog({ rows, actions, fields }: Shape): Promise<string> {
   const random = seededRandom(1);
   const below = (limit: number): number => Math.floor(random() * limit);
+  const more = Array.from({ length: fields - 6 }, (_, i) => `f${i}`);
   function row(id: number): string {
-    const [favourite, bias] = [below(34), 0.1 + 0.4 * random()];
-    const action = random() < bias ? favourite : below(34);
-    const propensity = (1 - bias) / 34 + (action === favourite ? bias : 0);
-    const reward = Number(random() < 0.05 + action / 340);
+    const [favourite, bias] = [below(actions), 0.1 + 0.4 * random()];
+    const action = random() < bias ? favourite : below(actions);
+    const propensity = (1 - bias) / actions + (action === favourite ? bias : 0);
+    const reward = Number(random() < 0.05 + action / actions / 10);
     const context = [
       1 + below(3),
       DEVICES[below(3)],
@@ -38,14 +50,23 @@ export function csvLog(rows: number): Promise<string> {
       18 + below(60),
       random().toFixed(4),
       below(24),
+      ...more.map((_, i) => (i % 2 === 0 ? random().toFixed(3) : `v${below(4)}`)),
     ];
     return `${id},${action},${reward},${propensity.toFixed(6)},${context}\n`;
   }
-  return kept(`${rows}.csv`, (path) => {
-    appendFileSync(path, "id,action,reward,propensity,position,device,country,age,score,hour\n");
+  return kept(`${rows}x${actions}x${fields}.csv`, (path) => {
+    appendFileSync(path, `${[BASE_COLUMNS, ...more]}\n`);
     for (let from = 0; from < rows; from += 10_000) {
       appendFileSync(path, Array.from({ length: Math.min(10_000, rows - from) }, (_, i) => row(from + i)).join(""));
     }
+  });
+}
+
+/** The same rows, as pandas saves them by default in another format. */
+export function converted(csv: string, format: "jsonl" | "parquet"): Promise<string> {
+  const save = { jsonl: "to_json(sys.argv[2], orient='records', lines=True)", parquet: "to_parquet(sys.argv[2])" };
+  return kept(`${parse(csv).name}.${format}`, (path) => {
+    run([python(), "-c", `import sys, pandas; pandas.read_csv(sys.argv[1]).${save[format]}`, csv, path]);
   });
 }
 

@@ -4,6 +4,6 @@ export default {
   version: "1",
   select({ position }, actions) {
     const action = String((position * 11) % 34);
-    return { action, probabilities: actions.map((item) => 0.2 / 34 + (item === action ? 0.8 : 0)) };
+    return { action, probabilities: actions.map((item) => 0.2 / actions.length + (item === action ? 0.8 : 0)) };
   },
 };
