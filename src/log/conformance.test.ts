@@ -52,6 +52,17 @@ describe.each(STORE_KINDS)("the %s store", (kind) => {
     expect(read).toEqual([[3, 4], [2], [], [], [3]]);
   });
 
+  test("creates the new streams of a batch in which other names are taken", async () => {
+    const store = await open();
+    const create = (data) => (stream) => store.append({ stream, expectedTip: 0, events: [event(data)] });
+    await Promise.all(["b", "d", "old"].map(create("1")));
+    const extended = store.append({ stream: "old", expectedTip: 1, events: [event("2")] });
+    const results = await Promise.all([extended, ...["e", "d", "c", "b", "a"].map(create("2"))]);
+    expect(results).toEqual(["appended", "appended", "conflict", "appended", "conflict", "appended"]);
+    const held = await Promise.all(["a", "b", "c", "d", "e", "old"].map((stream) => store.read(stream)));
+    expect(held.map(({ events }) => events.map(({ data }) => data).join(""))).toEqual(["2", "1", "2", "1", "2", "12"]);
+  });
+
   test("lets a conflict or a bad append fail alone", async () => {
     const store = await open();
     const appends = [

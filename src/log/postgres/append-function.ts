@@ -24,6 +24,13 @@ function unpack(column: string, index: number): string {
 
 /** A batch is one call. Rows are locked in order of name, which keeps two batches from deadlocking. */
 export function appendFunction(s: string): string {
+  // ON CONFLICT costs each row another lookup and log record. A name is seldom taken, so that waits for a second try.
+  const create = `
+    INSERT INTO ${s}.streams
+      (n, name, tip, epoch, flow, version, tenant, principal, parent, status, owner, wake_at, started_at, updated_at)
+    SELECT ns[i], names[i], tips[i], epochs[i], flows[i], versions[i], tenants[i], principals[i], parents[i],
+      statuses[i], owners[i], wakes[i], moment, moment
+    FROM unnest(array_positions(expected, 0)) i ORDER BY names[i] COLLATE "C"`;
   return `
     CREATE FUNCTION ${s}.append(packed text, batch bigint, wake boolean) RETURNS text ${KEPT_PLANS} AS $$
     DECLARE
@@ -31,18 +38,17 @@ export function appendFunction(s: string): string {
       ${APPEND_COLUMNS.map(unpack).join("\n")}
       ns bigint[] := array_fill(0, ARRAY[cardinality(names)]);
       moment bigint := ${NOW};
+      place int;
       hit record;
     BEGIN
       IF 0 = ANY(expected) THEN
-        FOR hit IN
-          INSERT INTO ${s}.streams
-            (n, name, tip, epoch, flow, version, tenant, principal, parent, status, owner, wake_at, started_at, updated_at)
-          SELECT n, names[i], tips[i], epochs[i], flows[i], versions[i], tenants[i], principals[i], parents[i],
-            statuses[i], owners[i], wakes[i], moment, moment
-          FROM (SELECT i, nextval('${s}.stream_numbers') AS n FROM unnest(array_positions(expected, 0)) i) numbered
-          ORDER BY names[i] COLLATE "C"
-          ON CONFLICT (name) DO NOTHING RETURNING n, array_position(names, name) AS i
-        LOOP ns[hit.i] := hit.n; END LOOP;
+        FOREACH place IN ARRAY array_positions(expected, 0) LOOP ns[place] := nextval('${s}.stream_numbers'); END LOOP;
+        BEGIN
+          ${create};
+        EXCEPTION WHEN unique_violation THEN
+          WITH made AS (${create} ON CONFLICT (name) DO NOTHING RETURNING n)
+          SELECT array_agg(coalesce(n, 0) ORDER BY i) INTO ns FROM generate_subscripts(ns, 1) i LEFT JOIN made ON n = ns[i];
+        END;
       END IF;
       IF 0 < ANY(expected) THEN
         FOR hit IN
