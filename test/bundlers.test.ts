@@ -1,9 +1,10 @@
 /** An app's bundler renames what it likes, and may load Loom several times in one process. */
 
+import { AsyncLocalStorage } from "node:async_hooks";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import * as root from "../src/index.ts";
 import * as policies from "../src/policies/index.ts";
 import * as run from "../src/run/index.ts";
@@ -27,7 +28,15 @@ async function minifiedCopy(): Promise<typeof original> {
   return import(pathToFileURL(outfile).href);
 }
 
-const copy = await minifiedCopy();
+// Next.js loads a route's modules during its first request.
+const request = new AsyncLocalStorage();
+const copy = await request.run("first visitor", minifiedCopy);
+
+async function loomOf(maker: typeof original, flows: root.AnyFlow[] = []): Promise<root.Loom> {
+  const loom = await maker.createLoom({ store: ":memory:", flows });
+  onTestFinished(() => loom.close());
+  return loom;
+}
 
 describe("the errors of a minified copy", () => {
   const names = Object.keys(original).filter((name) => /^[A-Z]\w*Error$/.test(name));
@@ -54,4 +63,22 @@ describe("the errors of a minified copy", () => {
     expect(new OwnError("no")).toBeInstanceOf(root.InvalidInputError);
     expect(new copy.InvalidInputError("no")).not.toBeInstanceOf(OwnError);
   });
+});
+
+test("an experiment that another copy defines again keeps its viewers, takes the new policy and shares a handler", async () => {
+  const loom = await loomOf(original);
+  const terms = { name: "layout", variants: ["flat", "tabs"], pseudonymKey: "k".repeat(32) };
+  const [early, late] = ["early", "late"].map((id) => ({ id, tenant: "acme" }));
+  const before = ui.experiment(loom, { ...terms, policy: policies.fixed("flat") });
+  await before.assign(early);
+
+  const after = copy.experiment(loom, { ...terms, policy: copy.fixed("tabs") });
+  expect((await after.assign(early)).variant).toBe("flat");
+  expect((await after.assign(late)).variant).toBe("tabs");
+
+  const other = copy.experiment(loom, { ...terms, name: "other" });
+  const { view } = await other.assign(late);
+  const body = JSON.stringify({ v: 1, batchId: "b", view, signals: [{ kind: "feedback", rating: 5 }] });
+  await before.handle(new Request("http://localhost/signals", { method: "POST", body }), late);
+  expect(await other.summary(late)).toMatchObject({ viewers: 1, rating: 1 });
 });

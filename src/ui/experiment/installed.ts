@@ -19,20 +19,23 @@ interface Installed extends Parts {
   readonly flow: Flow<AssignmentInput, string>;
 }
 
-const installedByLoom = new WeakMap<Loom, Map<unknown, Installed>>();
+/** Kept on the Loom, because a bundler may load this module for pages, for routes, and again after each edit. */
+const EXPERIMENTS = Symbol.for("loom-runtime.experiments");
+
+type Host = Loom & { [EXPERIMENTS]?: Map<unknown, Installed> };
 
 /** Registers the flow that assigns, and gives an endpoint that serves every experiment on the Loom. */
 export function install(
-  loom: Loom,
+  loom: Host,
   parts: Parts,
 ): { flow: Installed["flow"]; endpoint: Pick<SignalIngestor, "ingest"> } {
   const { name } = parts.definition;
-  const all = installedByLoom.get(loom) ?? new Map<unknown, Installed>();
+  const all = loom[EXPERIMENTS] ?? new Map<unknown, Installed>();
   const earlier = all.get(name);
   if (earlier) checkUnchanged(earlier.definition, parts.definition);
   const flow = earlier?.flow ?? assignmentFlow(name, parts.variants, () => all.get(name) as Chooser);
   loom.register(flow);
-  installedByLoom.set(loom, all.set(name, { ...parts, flow }));
+  loom[EXPERIMENTS] = all.set(name, { ...parts, flow });
   return {
     flow,
     endpoint: {
