@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { ApproveFlags, DenyFlags, ListFlags } from "./approvals.ts";
-import { parseCount, parseDuration, parseJson } from "./option-values.ts";
+import { parseDuration, parseJson, parseLimit } from "./option-values.ts";
 import { addStoreOptions } from "./store-options.ts";
 
 export function registerApprovals(program: Command): void {
@@ -8,7 +8,7 @@ export function registerApprovals(program: Command): void {
     .description("list the actions that wait for approval")
     .argument("[execution]", "only those of this execution")
     .option("--flow <name>", "only those of this flow")
-    .option("--limit <count>", "list at most this many", parseCount)
+    .option("--limit <count>", "list at most this many", parseLimit)
     .option("--json", "print JSON")
     .action(async (execution: string | undefined, flags: ListFlags): Promise<void> => {
       await (await import("./approvals.ts")).listApprovals(execution, flags);

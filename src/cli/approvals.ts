@@ -1,4 +1,4 @@
-import { createLoom, executionAccessPolicy, InvalidInputError, type Loom, type Principal } from "../index.ts";
+import { InvalidInputError, type Loom, type Principal } from "../index.ts";
 import {
   type AnswerOptions,
   type AnswerResult,
@@ -9,21 +9,19 @@ import {
   pendingApprovals,
 } from "../run/index.ts";
 import { EXIT } from "./exit.ts";
-import { formatTime, print, printJson } from "./output.ts";
+import { formatTime, type OutputFlags, print, printJson, printResult } from "./output.ts";
 import type { StoreOptions } from "./store-options.ts";
 import { withLoom } from "./with-loom.ts";
 
-export interface ListFlags extends StoreOptions {
+export interface ListFlags extends StoreOptions, OutputFlags {
   readonly flow?: string;
   readonly limit?: number;
-  readonly json?: boolean;
 }
 
-interface AnswerFlags extends StoreOptions {
+interface AnswerFlags extends StoreOptions, OutputFlags {
   readonly as?: string;
   readonly tenant?: string;
   readonly wait?: number;
-  readonly json?: boolean;
 }
 
 export interface ApproveFlags extends AnswerFlags {
@@ -39,7 +37,10 @@ export async function listApprovals(executionId: string | undefined, flags: List
   const pending = await withLoom(flags, "read", (loom: Loom) => pendingApprovals(loom, { executionId, flow, limit }));
   if (flags.json) printJson(pending.map(asJson));
   else if (pending.length === 0) print("Nothing waits for approval.");
-  else print(...pending.flatMap(describe), "Answer with: loom approve|deny <execution> <selection>");
+  else {
+    for (const approval of pending) print(...describe(approval));
+    print("Answer with: loom approve|deny <execution> <selection>");
+  }
 }
 
 function asJson({ argumentsJson, input, ...approval }: PendingApproval): object {
@@ -74,9 +75,6 @@ export function denySelection(approval: ApprovalRef, flags: DenyFlags): Promise<
   );
 }
 
-/** Whoever can write to the store is its host, so the name given is for the governor to judge and no rule here does. */
-export const OPERATOR = executionAccessPolicy({ rules: { read: (): boolean => true, signal: (): boolean => true } });
-
 export function principalOf({ as: id, tenant }: Pick<AnswerFlags, "as" | "tenant">): Principal | undefined {
   if (id !== undefined && tenant !== undefined) return { id, tenant };
   if (id === undefined && tenant === undefined) return undefined;
@@ -88,11 +86,7 @@ async function answer(
   send: (loom: Loom, options: AnswerOptions) => Promise<AnswerResult>,
 ): Promise<void> {
   const principal = principalOf(flags);
-  const result = await withLoom(flags, "write", async ({ store }: Loom): Promise<AnswerResult> => {
-    const loom = await createLoom({ store, worker: false, access: OPERATOR });
-    return send(loom, { principal, wait: flags.wait }).finally(() => loom.close());
-  });
-  if (flags.json) printJson(result);
-  else print(result.message);
+  const result = await withLoom(flags, "write", (loom: Loom) => send(loom, { principal, wait: flags.wait }));
+  printResult(flags, result, result.message);
   if (!result.ok) process.exitCode = EXIT.refused;
 }

@@ -16,3 +16,8 @@ export async function reportFailure(error: unknown): Promise<void> {
   process.stderr.write(`error: ${visibleLines(expected ? error.message : inspect(error))}\n`);
   process.exitCode = expected ? EXIT.badInput : EXIT.fault;
 }
+
+/** Ends the process once its output is written. A user's module may have opened a pool, which would keep it alive. */
+export function exitWhenFlushed(): void {
+  process.stdout.write("", () => process.stderr.write("", () => process.exit()));
+}

@@ -8,7 +8,7 @@ import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { registerApprovals } from "./approvals-commands.ts";
 import { registerExecutions } from "./executions/commands.ts";
-import { reportFailure } from "./exit.ts";
+import { exitWhenFlushed, reportFailure } from "./exit.ts";
 import { registerLearn } from "./learn/commands.ts";
 import { registerStudio } from "./studio-command.ts";
 
@@ -19,9 +19,13 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
+// Node would exit with 1, which here means a refusal.
+process.on("uncaughtException", (error: unknown) => reportFailure(error).then(exitWhenFlushed));
+
 const program = new Command("loom")
   .description("Inspect a Loom store, and learn from logged decisions.")
   .version(manifest.version)
+  .showHelpAfterError("Add --help to see what it takes.")
   .exitOverride();
 
 registerExecutions(program);
@@ -29,4 +33,4 @@ registerLearn(program);
 registerApprovals(program);
 registerStudio(program);
 
-program.parseAsync().catch(reportFailure);
+program.parseAsync().catch(reportFailure).then(exitWhenFlushed);

@@ -14,11 +14,26 @@ export function parseCount(text: string): number {
   return Number(text);
 }
 
-/** Milliseconds. A bare number is refused, since days to one reader are milliseconds to another. */
+export function parseLimit(text: string): number {
+  const limit = parseCount(text);
+  if (limit === 0) throw new InvalidArgumentError("Give at least 1.");
+  return limit;
+}
+
+export function parsePort(text: string): number {
+  const port = parseCount(text);
+  if (port > 65_535) throw new InvalidArgumentError("Give a port from 0 to 65535.");
+  return port;
+}
+
+/** Milliseconds. A bare number or `m` is refused, since one reader's months are another's minutes. */
 export function parseDuration(text: string): number {
+  if (/[\d ]m$/i.test(text)) {
+    throw new InvalidArgumentError("m could be minutes or months. Write minutes as 15min, and months in days, as 90d.");
+  }
   const duration: number | undefined = /^[\d.].*[a-z]$/i.test(text) ? ms(text as StringValue) : undefined;
-  if (duration === undefined) throw new InvalidArgumentError("Give a number and a unit, such as 90s, 15m, 12h or 30d.");
-  return duration;
+  if (duration !== undefined) return duration;
+  throw new InvalidArgumentError("Give a number and a unit, such as 90s, 15min, 12h or 30d.");
 }
 
 /** For a flag that may be given several times. */

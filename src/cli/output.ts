@@ -1,6 +1,10 @@
 import { createRequire } from "node:module";
 import { visibleLine, visibleLines } from "../studio/visible-text.ts";
 
+export interface OutputFlags {
+  readonly json?: boolean;
+}
+
 export interface Column<Row> {
   readonly title: string;
   readonly align?: "left" | "right";
@@ -17,6 +21,12 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${visibleLines(JSON.stringify(value, undefined, 2))}\n`);
 }
 
+/** Prints `result` for a script, or else the sentence for a person. */
+export function printResult({ json }: OutputFlags, result: object, sentence: string): void {
+  if (json) printJson(result);
+  else print(sentence);
+}
+
 export function printTable<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): void {
   // Loaded here, since most commands print no table and would start slower for it.
   const { table, getBorderCharacters }: typeof import("table") = createRequire(import.meta.url)("table");
@@ -31,8 +41,9 @@ export function printTable<Row>(columns: readonly Column<Row>[], rows: readonly 
   process.stdout.write(lines.join("\n"));
 }
 
-export function formatCount(count: number): string {
-  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ",");
+/** Text as one word of a shell command, for a line that the user will paste. */
+export function shellWord(text: string): string {
+  return /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 /** UTC, to the second. */

@@ -12,7 +12,9 @@ test.each(STORE_KINDS)("loom studio serves the built page on %s until it is inte
   const store = await freshStore(kind);
   await (await openStore(store)).close();
   const module = join(scratchFolder(), "mine.mjs");
-  writeFileSync(module, 'export default { id: "mine", version: "2", select: (_, [action]) => ({ action }) };');
+  const policy = 'export default { id: "mine", version: "2", select: (_, [action]) => ({ action }) };';
+  // The timer stands for a pool, which must not keep the studio from ending.
+  writeFileSync(module, `${policy} setInterval(() => {}, 1000);`);
   const flags = ["--store", store, "--port", "0", "--policy", module, "--read-only"];
   const child = spawn(process.execPath, [...LOOM_ARGS, "studio", ...flags], { stdio: ["ignore", "pipe", "inherit"] });
   onTestFinished(() => void child.kill());

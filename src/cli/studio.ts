@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { basename } from "node:path";
-import { createLoom, InvalidInputError, type Loom } from "../index.ts";
+import { InvalidInputError, type Loom } from "../index.ts";
 import type { Policy } from "../learning/index.ts";
 import { startStudio } from "../studio/index.ts";
-import { OPERATOR, principalOf } from "./approvals.ts";
+import { principalOf } from "./approvals.ts";
 import { authorOf } from "./learn/pins.ts";
 import { policyOf } from "./learn/policy-spec.ts";
 import { print } from "./output.ts";
@@ -23,23 +23,18 @@ export async function studio(flags: StudioFlags): Promise<void> {
   const { port, readOnly } = flags;
   const options = { port, readOnly, by: authorOf(flags), principal: principalOf(flags), label: labelOf(flags) };
   const policies = await policiesOf(flags.policy ?? []);
-  await withLoom(flags, readOnly ? "read" : "write", async ({ store }: Loom): Promise<void> => {
-    const loom = await createLoom({ store, worker: false, access: OPERATOR });
-    try {
-      const server = await startStudio({ ...options, loom, policies });
-      const stopped = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
-      print(
-        `The studio for ${options.label} is at`,
-        "",
-        `  ${server.url}`,
-        "",
-        "That address holds this launch's token, so keep it to yourself. Ctrl+C stops the studio.",
-      );
-      await stopped;
-      await server.close();
-    } finally {
-      await loom.close();
-    }
+  await withLoom(flags, readOnly ? "read" : "write", async (loom: Loom): Promise<void> => {
+    const server = await startStudio({ ...options, loom, policies });
+    const stopped = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
+    print(
+      `The studio for ${options.label} is at`,
+      "",
+      `  ${server.url}`,
+      "",
+      "That address holds this launch's token, so keep it to yourself. Ctrl+C stops the studio.",
+    );
+    await stopped;
+    await server.close();
   });
 }
 

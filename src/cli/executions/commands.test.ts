@@ -56,8 +56,9 @@ describe.each(STORE_KINDS)("on %s", (kind) => {
     const { loom, cli, park, reaches } = await setUp(kind, flaky);
     await park("b1", undefined, batch);
     await expect(loom.run(flaky, undefined, { id: "f1" })).rejects.toThrow("down");
-    const [cancelled, retried] = await Promise.all([cli("cancel", "b1"), cli("retry", "f1")]);
+    const [cancelled, retried] = await Promise.all([cli("cancel", "b1", "--json"), cli("retry", "f1")]);
     expect([cancelled.code, retried.code]).toEqual([0, 0]);
+    expect(JSON.parse(cancelled.stdout)).toEqual({ cancelled: true, status: "cancelled" });
     await reaches("f1", "completed");
     const [children, late] = await Promise.all([cli("executions", "--parent", "b1", "--json"), cli("cancel", "f1")]);
     expect(JSON.parse(children.stdout)).toMatchObject([{ flow: "order", status: "cancelled" }]);
@@ -67,11 +68,11 @@ describe.each(STORE_KINDS)("on %s", (kind) => {
 
 test("executions filters and pages", async () => {
   const { loom, cli, park } = await setUp("sqlite");
-  for (const id of ["a", "b", "c", "d"]) await park(id);
+  for (const id of ["a", "b's id", "c", "d"]) await park(id);
   await loom.cancel("c");
   const page = ["executions", "--status", "waiting,halted", "--flow", "order", "--limit", "2"];
-  const [first, second] = await Promise.all([cli(...page), cli(...page, "--after", "b")]);
-  expect(first.stdout).toMatch(/^id .*\nd +order +1 +waiting .*\nb .*\n\nThere are more. Continue with --after b\n$/);
+  const [first, second] = await Promise.all([cli(...page), cli(...page, "--after", "b's id")]);
+  expect(first.stdout).toMatch(/^id .*\nd +order +1 +waiting .*\nb's .*\n\n.* --after 'b'\\''s id'\n$/);
   expect(second.stdout).toMatch(/^id .*\na .*\n$/);
 });
 
@@ -91,6 +92,33 @@ test("show keeps logged text from driving the terminal, and writes any value as 
   const { input } = JSON.parse(json.stdout).events[0];
   expect(input).toMatchObject(["10", [["a", 1]], { message: "\u001b[2J\u202e" }, "x".repeat(5000)]);
   expect(JSON.parse(cyclic.stdout).events[0]).toMatchObject({ flow: "order", input: expect.stringContaining("self") });
+});
+
+test("show prints a long history whole, and a failure with its stack and cause", async () => {
+  const message = `${"The provider said no. ".repeat(10)}card_declined`;
+  const long = defineFlow("long", async (ctx) => {
+    for (let n = 0; n < 398; n++) await ctx.step("count", () => n);
+    throw new Error(message, { cause: new Error("ECONNRESET") });
+  });
+  const { loom, cli } = await setUp("sqlite", long);
+  await expect(loom.run(long, undefined, { id: "l" })).rejects.toThrow();
+  const [text, json] = await Promise.all([cli("show", "l"), cli("show", "l", "--json")]);
+  const all = Array.from({ length: 400 }, (_, i) => i + 1);
+  expect(JSON.parse(json.stdout).events.map(({ seq }) => seq)).toEqual(all);
+  expect([...text.stdout.matchAll(/^ *(\d+) +\+/gm)].map((match) => Number(match[1]))).toEqual(all);
+  expect(text.stdout).toMatch(/card_declined\n +at .*commands\.test\.ts.*cause.*ECONNRESET/s);
+});
+
+test("replay finds the flows of a CommonJS module, and a module's stray error is no mismatch", async () => {
+  const { cli, park } = await setUp("sqlite");
+  await park("o1");
+  const [named, stray] = ["named.cjs", "stray.mjs"].map((name) => join(scratchFolder(), name));
+  writeFileSync(named, 'module.exports = { order: { name: "order", version: "2", body() {} } };');
+  writeFileSync(stray, 'Promise.reject(new Error("no pool")); await new Promise((go) => setTimeout(go, 20_000));');
+  expect(await Promise.all([cli("replay", "--flows", named), cli("replay", "--flows", stray)])).toMatchObject([
+    { code: 1, stdout: expect.stringContaining("version 1, which --flows does not export") },
+    { code: 3, stderr: expect.stringContaining("no pool") },
+  ]);
 });
 
 test("compact drops only the step values of old, finished executions", async () => {
@@ -135,6 +163,8 @@ test("a mistake exits 2 with its cause", async () => {
   const mistakes = [
     [cli("show", "nope"), 'no execution "nope"'],
     [cli("executions", "--status", "done"), "There is no status"],
+    [cli("executions", "--status", ""), "--status is empty"],
+    [cli("executions", "--parent", "nope"), 'no execution "nope"'],
     [cli("signal", "o1", "shipped", "yes"), "Give JSON"],
     [cli("retry", "o1"), "is waiting"],
     [cli("compact", "--older-than", "30"), "a number and a unit"],

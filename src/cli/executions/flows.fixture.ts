@@ -11,6 +11,7 @@ const effect = <Value>(value: Value) => {
 };
 
 export const order = defineFlow("order", async (ctx, input: unknown) => {
+  if (process.env.ORDER_STEP) console.log("A line of the flow's own.");
   const policy = { id: "coin", version: "3", propensity: 0.5 };
   await ctx.decide("carrier", effect("post"), { alternatives: ["post", "courier"], policy });
   await ctx.step(process.env.ORDER_STEP ?? "charge", effect(input));

@@ -1,25 +1,26 @@
-import { describeEvent, type ExecutionSummary, type Loom, type LoomEvent } from "../../index.ts";
-import { formatTime, print, printJson } from "../output.ts";
+import { inspect } from "node:util";
+import { describeEvent, type ExecutionSummary, LIMITS, type Loom, type LoomEvent } from "../../index.ts";
+import { duration } from "../../studio/duration.ts";
+import { formatTime, type OutputFlags, print } from "../output.ts";
 import type { StoreOptions } from "../store-options.ts";
 import { withLoom } from "../with-loom.ts";
 
-export interface ShowFlags extends StoreOptions {
-  readonly json?: boolean;
+export type ShowFlags = StoreOptions & OutputFlags;
+
+/** Events are read and printed this many at a time, since a whole history may not fit in memory or in one string. */
+const WINDOW = 200;
+
+async function* windowsOf(loom: Loom, executionId: string): AsyncGenerator<LoomEvent[]> {
+  for (let after: number | undefined = 0; after !== undefined; ) {
+    for await (const events of loom.events({ executionId, after, limit: WINDOW }).pages()) {
+      if (events.length > 0) yield events;
+      after = events[WINDOW - 1]?.seq;
+    }
+  }
 }
 
-const UNITS = [
-  ["d", 86_400_000],
-  ["h", 3_600_000],
-  ["min", 60_000],
-  ["s", 1000],
-] as const;
-
-function formatElapsed(ms: number): string {
-  const unit = UNITS.find(([, length]) => ms >= length);
-  return unit ? `+${(ms / unit[1]).toFixed(1)} ${unit[0]}` : `+${Math.max(0, ms)} ms`;
-}
-
-function printHeading({ id, flow, version, status, startedAt, wakeAt }: ExecutionSummary): void {
+async function printTimeline(execution: ExecutionSummary, windows: AsyncIterable<LoomEvent[]>): Promise<void> {
+  const { id, flow, version, status, startedAt, wakeAt } = execution;
   print(
     `execution  ${id}`,
     `flow       ${flow}, version ${version}`,
@@ -27,37 +28,34 @@ function printHeading({ id, flow, version, status, startedAt, wakeAt }: Executio
     `started    ${formatTime(startedAt)}`,
     "",
   );
-}
-
-function printTimeline(events: readonly LoomEvent[]): void {
-  const start = events[0]?.at ?? 0;
-  const width = String(events.length).length;
-  for (const event of events) {
-    const elapsed = formatElapsed(event.at - start).padStart(9);
-    print(`${String(event.seq).padStart(width)}  ${elapsed}  ${describeEvent(event)}`);
+  let width = 0;
+  let failure: LoomEvent<"execution.failed"> | undefined;
+  for await (const events of windows) {
+    width ||= String(events.length < WINDOW ? events.length : LIMITS.eventsPerExecution).length;
+    const lineOf = (event: LoomEvent): string =>
+      `${String(event.seq).padStart(width)}  ${`+${duration(event.at - startedAt)}`.padStart(9)}  ${describeEvent(event)}`;
+    print(...events.map(lineOf));
+    failure = events.findLast((event: LoomEvent) => event.type === "execution.failed") ?? failure;
   }
+  // A line has no room for the stack and the cause, which are what a reader of a failure came for.
+  if (status === "failed") print("", ...inspect(failure?.error, { depth: 6 }).split("\n"));
 }
 
-/** Field by field, so that a value which JSON cannot write leaves the rest of its event readable. */
-async function asJson(events: readonly LoomEvent[]): Promise<object[]> {
+async function printEvents(execution: ExecutionSummary, windows: AsyncIterable<LoomEvent[]>): Promise<void> {
   const { jsonText } = await import("../../run/index.ts");
-  return events.map((event: LoomEvent): object => {
-    const fields = Object.entries(event).filter(([, value]) => value !== undefined);
-    return Object.fromEntries(fields.map(([key, value]) => [key, JSON.parse(jsonText(value))]));
-  });
+  // Field by field, so that a value which JSON cannot write leaves the rest of its event readable.
+  const jsonOf = ({ seq, at, type, ...rest }: LoomEvent): string => {
+    const fields = Object.entries({ seq, at, type, ...rest }).filter(([, value]) => value !== undefined);
+    return `${seq === 1 ? " " : ","}{${fields.map(([key, value]) => `"${key}":${jsonText(value)}`)}}`;
+  };
+  print(`{"execution":${JSON.stringify(execution)},"events":[`);
+  for await (const events of windows) print(...events.map(jsonOf));
+  print("]}");
 }
 
-export async function show(id: string, flags: ShowFlags): Promise<void> {
-  const events: LoomEvent[] = [];
-  const execution = await withLoom(flags, "read", async (loom: Loom): Promise<ExecutionSummary> => {
+export function show(id: string, flags: ShowFlags): Promise<void> {
+  return withLoom(flags, "read", async (loom: Loom): Promise<void> => {
     // The status is read first, so that the timeline is never behind it.
-    const summary = await loom.status(id);
-    for await (const event of loom.events({ executionId: id })) events.push(event);
-    return summary;
+    await (flags.json ? printEvents : printTimeline)(await loom.status(id), windowsOf(loom, id));
   });
-  if (flags.json) printJson({ execution, events: await asJson(events) });
-  else {
-    printHeading(execution);
-    printTimeline(events);
-  }
 }
