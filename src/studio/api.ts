@@ -1,14 +1,14 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { ZodType } from "zod";
-import { ExecutionNotFoundError, LoomError } from "../index.ts";
+import { ExecutionNotFoundError, type Loom, LoomError } from "../index.ts";
 import { messageOf } from "../learning/index.ts";
 import { approve, deny, pendingApprovals } from "../run/index.ts";
 import { experimentReport, listExperiments } from "../ui/index.ts";
 import { isPortable, nameOfGiven } from "./candidates.ts";
 import { Evaluations } from "./evaluations.ts";
 import { executionDetail, executionPage } from "./executions.ts";
-import { approvalOf } from "./governed-run.ts";
+import { approvalOf, GovernedRuns } from "./governed-run.ts";
 import { Jobs } from "./jobs.ts";
 import type { StudioOptions } from "./options.ts";
 import { pinRow } from "./pin-rows.ts";
@@ -35,9 +35,12 @@ export function api(options: StudioOptions): Hono {
   const jobs = new Jobs(loom.store);
   const summaries = new Summaries();
   const evaluations = new Evaluations(options);
+  const runs = new GovernedRuns();
   const answerer = { principal, wait: VERDICT_WAIT_MS };
   const writes: MiddlewareHandler = async (c, next) =>
     readOnly ? c.json({ error: "This studio was launched with --read-only." }, 403) : next();
+  const paced = <Result>(c: Context, use: (view: Loom) => Promise<Result>): Promise<Result> =>
+    new Scan(loom.store, c.req.raw.signal).read(use);
 
   const app = new Hono();
   app.use(bodyLimit({ maxSize: MAX_BODY_BYTES, onError: (c) => c.json({ error: "A request may hold 1 MiB." }, 413) }));
@@ -75,15 +78,19 @@ export function api(options: StudioOptions): Hono {
     const { name } = await body(c, requests.ExperimentRequest);
     return jobs.answer(c, async (scan) => {
       await scan.begin("Reading the experiment");
-      return scan.read((paced) => experimentReport(paced, name));
+      return scan.read((view) => experimentReport(view, name));
     });
   });
 
   app.get("/executions", async (c) => c.json(await executionPage(loom, query(c, requests.ListRequest))));
   app.get("/execution", async (c) => c.json(await executionDetail(loom, query(c, requests.DetailRequest))));
+  app.get("/run", async (c) => {
+    const { id } = query(c, requests.RunRequest);
+    return c.json(await paced(c, (view) => runs.read(view, id)));
+  });
   app.get("/approvals", async (c) => {
-    const scan = new Scan(loom.store, c.req.raw.signal);
-    return c.json((await scan.read((paced) => pendingApprovals(paced, { limit: LISTED_APPROVALS }))).map(approvalOf));
+    const pending = await paced(c, (view) => pendingApprovals(view, { limit: LISTED_APPROVALS }));
+    return c.json(pending.map(approvalOf));
   });
   app.post("/approve", writes, async (c) => {
     const { arguments: edited, ...approval } = await body(c, requests.ApproveRequest);

@@ -1,7 +1,7 @@
 /** The closed list of what the page may have evaluated. No spec names a file or a module. */
 
 import { InvalidInputError, type Json, type PinEntry } from "../index.ts";
-import { type Policy, readManifest, show, type TrajectorySource } from "../learning/index.ts";
+import { formatCount, type Policy, readManifest, show, type TrajectorySource } from "../learning/index.ts";
 import { type Algorithm, fixed, loadPolicy, pinnedPolicy, trainPolicy, uniform } from "../policies/index.ts";
 import type { CandidateName } from "./protocol.ts";
 import type { Scan } from "./scan.ts";
@@ -50,11 +50,11 @@ function actionOf(json: string): Json | undefined {
 async function train(spec: string, algorithm: Algorithm, { scan, log, pin }: Sources): Promise<Candidate> {
   const label = ALGORITHM_NAMES[algorithm];
   await scan.begin(`Training ${label}`, 2);
-  const training = await trainPolicy(log, { id: `${pin}-${algorithm}`, algorithm });
+  const training = await trainPolicy(log, { id: `${pin}-${algorithm}`, algorithm, signal: scan.signal });
   const { policy, trained, heldOutBy, features, ignoredFields } = training;
   const rest = heldOutBy === "unit" ? "those of other units" : "later ones";
   const ignored = ignoredFields.length > 0 ? ` It ignores ${show(ignoredFields)}.` : "";
-  const note = `Trained on ${trained.toLocaleString("en")} rewarded steps, and judged only on ${rest}. Features: ${features}.${ignored}`;
+  const note = `Trained on ${formatCount(trained)} rewarded steps, and judged only on ${rest}. Features: ${features}.${ignored}`;
   return { spec, label, policy, note };
 }
 

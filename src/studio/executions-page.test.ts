@@ -53,16 +53,28 @@ describe("Executions", () => {
     await app.run(long, undefined, { id: "../a b/?#%" });
     await page.getByRole("link", { name: "../a b/?#%", exact: true }).click();
     await textOf(region(page, "Timeline")).toContain("1 to 100 of 254");
+    await textOf(page.locator(".facts")).toContain("Children");
     await page.getByRole("link", { name: "Go to the end" }).click();
     await page.getByRole("link", { name: "Open it" }).click();
     await textOf(region(page, "Timeline")).toContain("Map(1) { 'big' => 10n }");
+  });
+
+  test("gives the year of a time in another, and a long version pushes no column out of view", async () => {
+    const flow = defineFlow("yearly", (ctx) => ctx.sleep("long", 800 * 86_400_000), { version: "v".repeat(300) });
+    const { app, studio } = await launch({ flows: [flow] });
+    await app.start(flow, undefined, { id: "y" });
+    await expect.poll(() => app.status("y")).toHaveProperty("wakeAt");
+    const page = await open(studio, "/executions");
+    expect(await page.locator(".list .scroll").evaluate((list) => list.scrollWidth - list.clientWidth)).toBe(0);
+    await page.locator("[data-row]").click();
+    await textOf(page.locator(".facts")).toContain(`, ${new Date((await app.status("y")).wakeAt).getFullYear()},`);
   });
 
   async function waitingRun(options) {
     const effects = [];
     const desk = refundDesk(effects);
     const { app, studio } = await launch({ flows: [desk], ...options });
-    await app.start(desk, { order: "o-1", note: "paid \u202e001" }, { id: "o-1" });
+    await app.start(desk, { order: "o-1", note: "paid \u202e001\u{e0041}" }, { id: "o-1" });
     await expect.poll(() => pendingApprovals(app)).toHaveLength(1);
     const page = await open(studio, "/executions");
     await region(page, "Waiting for approval").getByRole("link").click();
@@ -76,7 +88,7 @@ describe("Executions", () => {
 
   test("approves a governed run's action, and shows its selections, fallbacks and tokens", async () => {
     const { page, dialog, refunds } = await waitingRun();
-    await textOf(region(page, "refund waits for approval")).toMatch(/"amount": 25.*paid \\u202e001/s);
+    await textOf(region(page, "refund waits for approval")).toMatch(/"amount": 25.*paid \\u202e001\\udb40\\udc41/s);
     await press(page, "Approve");
     await press(dialog, "Approve");
     const selections = region(page, "Selections");
@@ -88,6 +100,7 @@ describe("Executions", () => {
   test("an edit that the schema refuses can be corrected", async () => {
     const { app, page, dialog, refunds } = await waitingRun();
     await press(page, "Edit");
+    expect(await dialog.getByRole("textbox").inputValue()).toContain("paid \\u202e001");
     await dialog.getByRole("textbox").fill('{"amount": "ten"}');
     await press(dialog, "Approve");
     await textOf(dialog).toContain("schema refused the edit");
@@ -136,8 +149,8 @@ describe("every page", () => {
     expect(await background()).toBe("rgb(246, 247, 249)");
   });
 
-  test("shows logged markup as text", async () => {
-    const markup = "<b id=logged>bold</b>";
+  test("shows logged markup as text, and hidden characters as escapes", async () => {
+    const markup = "<b id=logged>bold</b>\u202e";
     const flow = defineFlow(markup, async (ctx) => {
       const policy = { id: markup, version: markup, propensity: 0.5 };
       await ctx.decide(markup, () => markup, { alternatives: [markup, "b"], context: { [markup]: markup }, policy });
@@ -151,7 +164,8 @@ describe("every page", () => {
     for (const [path, ready] of Object.entries(views)) {
       const page = await open(studio, path);
       await page.locator(ready).first().hover();
-      await textOf(page.locator("main")).toContain(markup);
+      await textOf(page.locator("main")).toContain("<b id=logged>bold</b>\\u202e");
+      expect(await page.locator("body").textContent()).not.toContain("\u202e");
       expect(await page.locator("#logged").count()).toBe(0);
     }
   });

@@ -1,7 +1,5 @@
 import type { Loom, LoomEvent } from "../index.ts";
-import { messageOf } from "../learning/index.ts";
-import { isRunRecord, pendingApprovals } from "../run/index.ts";
-import { approvalOf, governedRunOf } from "./governed-run.ts";
+import { isRunRecord } from "../run/index.ts";
 import type { ExecutionDetail, ExecutionPage } from "./protocol.ts";
 import type { DetailRequest, ListRequest } from "./requests.ts";
 import { entryOf, SHOWN_TYPES } from "./timeline.ts";
@@ -14,27 +12,27 @@ export async function executionPage(loom: Loom, filter: ListRequest): Promise<Ex
   return { executions: found.slice(0, LIST_PAGE), more: found.length > LIST_PAGE };
 }
 
-export async function executionDetail(loom: Loom, { id, show, from }: DetailRequest): Promise<ExecutionDetail> {
-  const execution = await loom.status(id);
-  let events: LoomEvent[] = [];
-  for await (const page of loom.events({ executionId: id }).pages()) events = events.concat(page);
-  // A run record is shown as turns, so the timeline leaves it out.
-  const shown = events.filter((event) => (show ? SHOWN_TYPES[show].includes(event.type) : !isRunRecord(event)));
-  return {
-    execution,
-    entries: shown.slice(from, from + TIMELINE_PAGE).map(entryOf),
-    total: shown.length,
-    from,
-    pageSize: TIMELINE_PAGE,
-    ...(events.some(isRunRecord) ? await governance(loom, id) : { approvals: [] }),
-  };
+/** The `seq` of an execution's last event. */
+export async function tipOf({ store }: Loom, id: string): Promise<number> {
+  return (await store.read(`execution/${id}`, { limit: 0 })).tip;
 }
 
-async function governance(loom: Loom, id: string): Promise<Pick<ExecutionDetail, "run" | "runError" | "approvals">> {
-  try {
-    const approvals = await pendingApprovals(loom, { executionId: id });
-    return { run: await governedRunOf(loom, id), approvals: approvals.map(approvalOf) };
-  } catch (error) {
-    return { runError: messageOf(error), approvals: [] };
-  }
+/** Reads one page of events and no more, since an open timeline asks again every two seconds. */
+export async function executionDetail(loom: Loom, { id, show, from }: DetailRequest): Promise<ExecutionDetail> {
+  const execution = await loom.status(id);
+  const window = { executionId: id, types: show && SHOWN_TYPES[show], after: from, limit: TIMELINE_PAGE + 1 };
+  const found: LoomEvent[] = [];
+  for await (const page of loom.events(window).pages()) found.push(...page);
+  const events = found.slice(0, TIMELINE_PAGE);
+  const [total, children] = await Promise.all([tipOf(loom, id), loom.list({ parentId: id, limit: 1 })]);
+  return {
+    execution,
+    // A run record is shown as turns, so the timeline leaves it out.
+    entries: events.filter((event) => !isRunRecord(event)).map(entryOf),
+    total,
+    pageSize: TIMELINE_PAGE,
+    from,
+    next: found.length > TIMELINE_PAGE ? events.at(-1)?.seq : undefined,
+    hasChildren: children.length > 0,
+  };
 }

@@ -1,10 +1,24 @@
+import { LRUCache } from "lru-cache";
 import type { Loom } from "../index.ts";
-import { addUsage, NO_USAGE, type PendingApproval, readRunRecord, readTurns } from "../run/index.ts";
+import { addUsage, NO_USAGE, type PendingApproval, pendingApprovals, readRunRecord, readTurns } from "../run/index.ts";
+import { tipOf } from "./executions.ts";
 import type { Approval, GovernedRun, TurnRow } from "./protocol.ts";
-import { unmasked } from "./value-text.ts";
+
+/** A run is folded from its whole record, so that is done again only once its log has grown. */
+export class GovernedRuns {
+  readonly #kept = new LRUCache<string, { tip: number; run: GovernedRun }>({ max: 8 });
+
+  async read(loom: Loom, id: string): Promise<GovernedRun> {
+    const tip = await tipOf(loom, id);
+    const kept = this.#kept.get(id);
+    const run = kept?.tip === tip ? kept.run : await governedRunOf(loom, id);
+    this.#kept.set(id, { tip, run });
+    return run;
+  }
+}
 
 /** One row a turn, and one for a selection whose turn has not ended. */
-export async function governedRunOf(loom: Loom, id: string): Promise<GovernedRun> {
+async function governedRunOf(loom: Loom, id: string): Promise<GovernedRun> {
   const finished = await readTurns(loom, id);
   const run = await readRunRecord(loom, id);
   const selections = run.selections();
@@ -24,10 +38,13 @@ export async function governedRunOf(loom: Loom, id: string): Promise<GovernedRun
     const unexplained = record?.fell_back_to && "the fast selector gave no choice";
     return { ...turn, state: key && states.get(key), record, fallback: fallback ?? unexplained };
   });
-  return { turns, usage: finished.reduce((sum, { usage }) => addUsage(sum, usage), NO_USAGE) };
+  const usage = finished.reduce((sum, turn) => addUsage(sum, turn.usage), NO_USAGE);
+  // An approval keeps its turn open, and most runs have no such turn.
+  const approvals = open.length > 0 ? await pendingApprovals(loom, { executionId: id }) : [];
+  return { turns, usage, approvals: approvals.map(approvalOf) };
 }
 
 /** An approver must see the arguments in full, so these are never cut. */
 export function approvalOf({ arguments: _, argumentsJson, ...approval }: PendingApproval): Approval {
-  return { ...approval, argumentsJson: unmasked(JSON.stringify(JSON.parse(argumentsJson), undefined, 2)) };
+  return { ...approval, argumentsJson: JSON.stringify(JSON.parse(argumentsJson), undefined, 2) };
 }

@@ -121,8 +121,10 @@ export interface TurnRow extends Partial<Omit<TurnSummary, "selectionId">> {
 }
 
 export interface GovernedRun {
+  /** Empty for an execution that is no governed run. */
   readonly turns: readonly TurnRow[];
   readonly usage: Usage;
+  readonly approvals: readonly Approval[];
 }
 
 export type Approval = Omit<PendingApproval, "arguments">;
@@ -130,12 +132,11 @@ export type Approval = Omit<PendingApproval, "arguments">;
 export interface ExecutionDetail {
   readonly execution: ExecutionSummary;
   readonly entries: readonly TimelineEntry[];
-  /** How many entries match, on all pages, and the place of this page's first among them. */
+  /** How many events it has in all. */
   readonly total: number;
-  readonly from: number;
   readonly pageSize: number;
-  readonly run?: GovernedRun;
-  /** Why its run record could not be read. The timeline does not depend on that. */
-  readonly runError?: string;
-  readonly approvals: readonly Approval[];
+  /** The `seq` that this page begins after, and the one that the next does, if there is a next. */
+  readonly from: number;
+  readonly next?: number;
+  readonly hasChildren: boolean;
 }

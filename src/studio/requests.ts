@@ -56,6 +56,8 @@ export const DetailRequest = z.strictObject({
 });
 export type DetailRequest = z.infer<typeof DetailRequest>;
 
+export const RunRequest = z.strictObject({ id: name });
+
 const approval = { executionId: name, selectionId: name };
 export const ApproveRequest = z.strictObject({ ...approval, arguments: z.json().optional() });
 export const DenyRequest = z.strictObject({ ...approval, reason: z.string() });

@@ -10,12 +10,12 @@ import type { Progress } from "./protocol.ts";
 
 const TURN_MS = 5;
 const REPORT_MS = 250;
-/** Steps are handed on this many at a time, since a policy may be slow and a whole page would be one long turn. */
-const SLICE = 32;
+/** The chart of an evaluation can have a point after each slice, so a larger one would make it coarse. */
+const MAX_SLICE = 32;
 
 export class Scan {
   readonly #store: EventStore;
-  readonly #signal: AbortSignal;
+  readonly signal: AbortSignal;
   readonly #report: (progress: Progress) => unknown;
   #pausedAt = performance.now();
   #reportedAt = 0;
@@ -23,7 +23,7 @@ export class Scan {
 
   constructor(store: EventStore, signal: AbortSignal, report: (progress: Progress) => unknown = () => {}) {
     this.#store = store;
-    this.#signal = signal;
+    this.signal = signal;
     this.#report = report;
   }
 
@@ -51,15 +51,20 @@ export class Scan {
     return { warnings: source.warnings, pages: () => this.#slices(source.pages()) };
   }
 
+  /** A policy may be slow, so trajectories are handed on in slices that shrink until one takes less than a turn. */
   async *#slices(pages: AsyncIterable<Trajectory<unknown>[]>): AsyncGenerator<Trajectory<unknown>[]> {
+    let size = 1;
     for await (const page of pages) {
-      for (let start = 0; start < page.length; start += SLICE) {
-        yield page.slice(start, start + SLICE);
+      for (let start = 0; start < page.length; ) {
+        const began = performance.now();
+        yield page.slice(start, start + size);
+        start += size;
+        size = performance.now() - began > TURN_MS ? Math.ceil(size / 4) : Math.min(MAX_SLICE, 2 * size);
         await this.#pause();
       }
     }
     // Whatever follows the log, such as a pin, must not happen after a cancel.
-    this.#signal.throwIfAborted();
+    this.signal.throwIfAborted();
   }
 
   async *#pages(options: ScanOptions): AsyncGenerator<ScannedStream[]> {
@@ -86,6 +91,6 @@ export class Scan {
       await setImmediate();
       this.#pausedAt = performance.now();
     }
-    this.#signal.throwIfAborted();
+    this.signal.throwIfAborted();
   }
 }

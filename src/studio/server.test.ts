@@ -2,14 +2,12 @@ import { writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { STORE_KINDS, scratchFolder } from "../../test/support/stores.ts";
 import { defineFlow } from "../index.ts";
 import { fixed, loadPolicy } from "../policies/index.ts";
 import { slowPolicy, studios } from "./studio.fixture.ts";
 import { serveTickets, support } from "./traffic.fixture.ts";
-import { unmasked } from "./value-text.ts";
 
 const launch = studios();
 
@@ -136,18 +134,24 @@ test("a run record from a newer release is explained, and its timeline still ope
   const flow = defineFlow("newer", (ctx) => ctx.note("governed-run", { v: 99 }));
   const { app, ask } = await launch({ flows: [flow] });
   await app.run(flow, undefined, { id: "run" });
-  expect(await (await ask("/execution?id=run")).json()).toMatchObject({
-    total: 2,
-    runError: expect.stringContaining("Upgrade Loom"),
-  });
+  expect((await (await ask("/run?id=run")).json()).error).toContain("Upgrade Loom");
+  expect((await (await ask("/execution?id=run")).json()).entries).toHaveLength(2);
 });
 
-test("spelling out hidden characters leaves JSON meaning the same", () => {
-  const unit = fc.constantFrom("a", "\\", '"', "\u202e", "\u2066", "\u200b", "\ufeff", "é", "😀");
-  const property = fc.property(fc.string({ unit }), (text) => {
-    const shown = unmasked(JSON.stringify(text));
-    expect(JSON.parse(shown)).toBe(text);
-    expect(shown).not.toMatch(/\p{Cf}/u);
+test.each(STORE_KINDS)("on %s, a timeline reads one page of events, filtered or not", async (kind) => {
+  const flow = defineFlow("long", async (ctx) => {
+    for (let n = 0; n < 150; n++) await ctx.decide("pick", () => n).then(() => ctx.step("act", () => n));
   });
-  fc.assert(property, { seed: 1 });
+  const { app, loom, ask } = await launch({ kind, flows: [flow] });
+  await app.run(flow, undefined, { id: "l" });
+  const read = vi.spyOn(loom.store, "read");
+  const page = async (query) => {
+    const { entries, next, total } = await (await ask(`/execution?id=l&${query}`)).json();
+    return [entries[0].seq, entries.length, next, total];
+  };
+  expect(await page("from=0")).toEqual([1, 100, 100, 302]);
+  expect(await page("from=202")).toEqual([203, 100, undefined, 302]);
+  expect(await page("show=decisions")).toEqual([2, 100, 200, 302]);
+  expect(await page("show=decisions&from=200")).toEqual([202, 50, undefined, 302]);
+  expect(Math.max(...read.mock.settledResults.map(({ value }) => value.events.length))).toBe(101);
 });

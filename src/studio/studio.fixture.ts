@@ -34,7 +34,7 @@ export function studios() {
       });
     /** The last line of a long request. */
     const job = async (path, body) => JSON.parse((await (await ask(path, body)).text()).trim().split("\n").at(-1));
-    return { app, studio, ask, job };
+    return { app, loom, studio, ask, job };
   };
 }
 

@@ -2,7 +2,7 @@ import { describeEvent, type EventType, type LoomEvent } from "../index.ts";
 import { indexOfAction } from "../learning/index.ts";
 import type { Alternative, TimelineEntry } from "./protocol.ts";
 import type { DetailRequest } from "./requests.ts";
-import { unmasked, valueText } from "./value-text.ts";
+import { valueText } from "./value-text.ts";
 
 const MAX_ALTERNATIVES = 20;
 const VALUE_FIELDS = ["input", "override", "context", "value", "payload", "result", "error"];
@@ -15,7 +15,7 @@ export const SHOWN_TYPES: Record<NonNullable<DetailRequest["show"]>, readonly Ev
 
 export function entryOf(event: LoomEvent): TimelineEntry {
   const { seq, at, type } = event;
-  const description = unmasked(describeEvent(event));
+  const description = describeEvent(event);
   const values = VALUE_FIELDS.flatMap((name) => {
     const value: unknown = Reflect.get(event, name);
     return value === undefined ? [] : [{ name, text: valueText(value) }];
@@ -44,7 +44,7 @@ function decisionOf(event: LoomEvent<"decision.recorded">): TimelineEntry["decis
   const listed = all.slice(0, MAX_ALTERNATIVES).map(
     ({ action, ...odds }): Alternative => ({
       ...odds,
-      action: typeof action === "string" ? unmasked(action) : valueText(action),
+      action: typeof action === "string" && action !== "" ? action : valueText(action),
     }),
   );
   return {

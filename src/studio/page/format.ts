@@ -35,27 +35,17 @@ export function counted(number: number, noun: string): string {
   return `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 }
 
-const UNITS = [
-  [86_400_000, "d"],
-  [3_600_000, "h"],
-  [60_000, "min"],
-  [1000, "s"],
-] as const;
-
-export function duration(ms: number): string {
-  const [size, unit] = UNITS.find(([length]) => ms >= length) ?? [1, "ms"];
-  return `${Number((ms / size).toFixed(ms / size < 10 ? 1 : 0))} ${unit}`;
-}
-
-const DATE = new Intl.DateTimeFormat("en", {
+const WITHIN_YEAR: Intl.DateTimeFormatOptions = {
   month: "short",
   day: "numeric",
   hour: "2-digit",
   minute: "2-digit",
   second: "2-digit",
   hourCycle: "h23",
-});
+};
+const THIS_YEAR = new Intl.DateTimeFormat("en", WITHIN_YEAR);
+const OTHER_YEAR = new Intl.DateTimeFormat("en", { ...WITHIN_YEAR, year: "numeric" });
 
 export function moment(at: number): string {
-  return DATE.format(at);
+  return (new Date(at).getFullYear() === new Date().getFullYear() ? THIS_YEAR : OTHER_YEAR).format(at);
 }

@@ -1,10 +1,12 @@
 import { dot, gridY, lineY, type Markish, type PlotOptions, rectY, ruleX, ruleY, text } from "@observablehq/plot";
 import type { VNode } from "preact";
 import type { Traffic } from "../../../learning/index.ts";
+import { duration } from "../../duration.ts";
 import type { PinRow } from "../../protocol.ts";
+import { visibleLine } from "../../visible-text.ts";
 import { actionText } from "../../wording.ts";
 import { useQuery } from "../client.ts";
-import { compact, count, counted, duration, figure, moment, percent } from "../format.ts";
+import { compact, count, counted, figure, moment, percent } from "../format.ts";
 import type { Decision } from "../log-summary.tsx";
 import { Card } from "../parts/card.tsx";
 import { Chart } from "../parts/chart.tsx";
@@ -39,7 +41,7 @@ function describe({ action, from, steps = 0, rewarded, coverage, meanReward }: P
     rewarded === undefined
       ? ""
       : `\n${count(rewarded)} rewarded (${percent(coverage)})\nmean reward ${figure(meanReward)}`;
-  return `${action}\n${moment(from)}\n${counted(steps, "step")}${rewards}`;
+  return `${visibleLine(action.slice(0, 100))}\n${moment(from)}\n${counted(steps, "step")}${rewards}`;
 }
 
 /** Marks where the pin of the same name changed, which is usually why a line does. */

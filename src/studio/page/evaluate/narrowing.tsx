@@ -1,6 +1,7 @@
 import { areaY, dot, gridY, lineY, type PlotOptions, pointer, ruleY, tip } from "@observablehq/plot";
 import type { VNode } from "preact";
 import type { Evaluation, Look } from "../../protocol.ts";
+import { visibleLine } from "../../visible-text.ts";
 import { compact, counted, range, signed } from "../format.ts";
 import { Chart } from "../parts/chart.tsx";
 import { seriesColor } from "../parts/marks.tsx";
@@ -22,7 +23,7 @@ function optionsOf({ candidates, minLift }: Evaluation): PlotOptions {
   const ends = [0, minLift, ...settled.flatMap(({ lower, lift, upper }) => [lower, lift, upper])];
   const line = { x: "steps", z: "color", stroke: "color", clip: true } as const;
   const title = (point: Point): string =>
-    `${point.label}\nafter ${counted(point.steps, "step")}\nlift ${signed(point.lift)}\n${range(point)}`;
+    `${visibleLine(point.label.slice(0, 100))}\nafter ${counted(point.steps, "step")}\nlift ${signed(point.lift)}\n${range(point)}`;
   return {
     marginBottom: 42,
     marginLeft: 56,

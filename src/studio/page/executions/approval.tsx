@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useContext, useState } from "preact/hooks";
 import type { AnswerResult } from "../../../run/index.ts";
 import type { Approval } from "../../protocol.ts";
+import { visibleLines } from "../../visible-text.ts";
 import { call, refresh } from "../client.ts";
 import { moment } from "../format.ts";
 import { LaunchContext, READ_ONLY } from "../launch.ts";
@@ -17,7 +18,7 @@ export function ApprovalCard({ approval }: { approval: Approval }): VNode {
   const [asking, setAsking] = useState<"approve" | "edit" | "deny">();
   const [queued, setQueued] = useState<string>();
   const reason = useDraft();
-  const edit = useDraft(input && JSON.stringify(JSON.parse(input), undefined, 2));
+  const edit = useDraft(input && visibleLines(JSON.stringify(JSON.parse(input), undefined, 2)));
 
   const answer = async (path: string, fields: object): Promise<void> => {
     const { ok, outcome, message } = await call<AnswerResult>(path, { executionId, selectionId, ...fields });

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
-import type { ExecutionDetail } from "../../protocol.ts";
+import type { ExecutionSummary } from "../../../index.ts";
+import type { ExecutionDetail, GovernedRun } from "../../protocol.ts";
 import { useQuery } from "../client.ts";
 import { Facts } from "../parts/card.tsx";
 import { Icon } from "../parts/icon.tsx";
@@ -39,9 +40,8 @@ export function Detail({ id }: { id: string }): VNode {
 }
 
 function Contents({ detail }: { detail: ExecutionDetail }): VNode {
-  const { execution, approvals, run, runError, entries } = detail;
+  const { execution, hasChildren } = detail;
   const { id, flow, version, principal, parentId, startedAt, updatedAt, wakeAt } = execution;
-  const hasChildren = entries.some(({ type }) => type === "child.started");
   return (
     <>
       <Facts
@@ -56,16 +56,27 @@ function Contents({ detail }: { detail: ExecutionDetail }): VNode {
           Children: hasChildren ? <a href={href("/executions", { parentId: id, id })}>List them</a> : undefined,
         }}
       />
-      {approvals.map((approval) => (
+      <Governance execution={execution} />
+      <Timeline detail={detail} />
+    </>
+  );
+}
+
+/** Asked for after the timeline, which a long or unreadable run record must not hold up. */
+function Governance({ execution: { id, status } }: { execution: ExecutionSummary }): VNode {
+  const live = status !== "completed" && status !== "cancelled";
+  const { data: run, error } = useQuery<GovernedRun>(href("/run", { id }), { live });
+  return (
+    <>
+      {run?.approvals.map((approval) => (
         <ApprovalCard key={approval.selectionId} approval={approval} />
       ))}
-      {runError && (
+      {error && !run && (
         <Notice tone="bad" title="The run record cannot be read">
-          <p>{runError}</p>
+          <p>{error}</p>
         </Notice>
       )}
-      {run && <Turns run={run} />}
-      <Timeline detail={detail} />
+      {run && run.turns.length > 0 && <Turns run={run} />}
     </>
   );
 }

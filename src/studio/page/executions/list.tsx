@@ -28,12 +28,31 @@ function columnsOf(open: string | null): Column<ExecutionSummary>[] {
       ),
     },
     { title: "Status", cell: ({ status }) => <Status of={status} /> },
-    { title: "Flow", cell: ({ flow }) => <span class="clip">{flow}</span> },
-    { title: "Version", kind: "extra", cell: ({ version }) => <span class="muted">{version}</span> },
+    {
+      title: "Flow",
+      cell: ({ flow }) => (
+        <span class="clip" title={flow}>
+          {flow}
+        </span>
+      ),
+    },
+    {
+      title: "Version",
+      kind: "extra",
+      cell: ({ version }) => (
+        <span class="muted clip short" title={version}>
+          {version}
+        </span>
+      ),
+    },
     {
       title: "Principal",
       kind: "extra",
-      cell: ({ principal }) => <span class="muted">{principal?.id ?? "host"}</span>,
+      cell: ({ principal }) => (
+        <span class="muted clip short" title={principal?.id}>
+          {principal?.id ?? "host"}
+        </span>
+      ),
     },
     { title: "Started", kind: "extra", cell: ({ startedAt }) => <Time at={startedAt} /> },
     { title: "Last change", kind: "extra", cell: ({ updatedAt }) => <Time at={updatedAt} /> },

@@ -4,6 +4,7 @@ import { useQuery } from "../client.ts";
 import { Card } from "../parts/card.tsx";
 import { Field, submitted, useDraft } from "../parts/form.tsx";
 import { Time } from "../parts/marks.tsx";
+import { Notice } from "../parts/notice.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { go, useParams } from "../route.ts";
 import { Detail } from "./detail.tsx";
@@ -20,7 +21,7 @@ const PENDING: Column<Approval>[] = [
       </a>
     ),
   },
-  { title: "Action", cell: (row) => <strong>{row.action}</strong> },
+  { title: "Action", cell: (row) => <strong class="clip">{row.action}</strong> },
   { title: "Description", kind: "prose", cell: (row) => <span class="muted">{row.description}</span> },
   { title: "Since", cell: (row) => <Time at={row.requestedAt} /> },
 ];
@@ -54,7 +55,8 @@ export function ExecutionsPage(): VNode {
 }
 
 function Pending(): VNode | null {
-  const { data: approvals = [] } = useQuery<Approval[]>("/approvals", { live: true });
+  const { data: approvals = [], error } = useQuery<Approval[]>("/approvals", { live: true });
+  if (error) return <Notice tone="bad">Approvals cannot be listed. {error}</Notice>;
   if (approvals.length === 0) return null;
   return (
     <div class="pending">

@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import type { EventType } from "../../../index.ts";
+import { duration } from "../../duration.ts";
 import type { ExecutionDetail, TimelineEntry } from "../../protocol.ts";
-import { count, duration, percent } from "../format.ts";
+import { count, percent } from "../format.ts";
 import type { Tone } from "../parts/badge.tsx";
 import { Card } from "../parts/card.tsx";
 import { Icon, type IconName } from "../parts/icon.tsx";
@@ -33,7 +34,7 @@ function lookOf(type: EventType): { icon: IconName; tone: Tone } {
 }
 
 export function Timeline({ detail }: { detail: ExecutionDetail }): VNode {
-  const { entries, execution, total, from, pageSize } = detail;
+  const { entries, execution, from, next } = detail;
   const shown = useParams().get("show") ?? undefined;
   const views = (
     <nav class="segments" aria-label="Events to show">
@@ -44,30 +45,37 @@ export function Timeline({ detail }: { detail: ExecutionDetail }): VNode {
       ))}
     </nav>
   );
-  const end = from + entries.length;
   return (
     <Card title="Timeline" aside={views}>
-      {total === 0 && <p class="blank">This execution has no {shown}.</p>}
+      {shown && from === 0 && entries.length === 0 && <p class="blank">This execution has no {shown}.</p>}
       <ol class="timeline">
         {entries.map((entry) => (
           <Entry key={entry.seq} entry={entry} startedAt={execution.startedAt} />
         ))}
       </ol>
-      {total > entries.length && (
-        <Pager
-          back={["Earlier", from > 0 ? here({ from: Math.max(0, Math.min(from, total) - pageSize) }) : undefined]}
-          on={["Later", end < total ? here({ from: end }) : undefined]}
-        >
-          {count(from + 1)} to {count(end)} of {count(total)}
-          {end < total && (
-            <>
-              {" · "}
-              <a href={here({ from: total - pageSize })}>Go to the end</a>
-            </>
-          )}
-        </Pager>
-      )}
+      {(from > 0 || next !== undefined) && <Pages detail={detail} filtered={shown !== undefined} />}
     </Card>
+  );
+}
+
+/** The log is read forwards, so a filtered view knows where its next page begins but not its last. */
+function Pages({ detail, filtered }: { detail: ExecutionDetail; filtered: boolean }): VNode {
+  const { total, pageSize, from, next } = detail;
+  const earlier = filtered ? 0 : Math.max(0, Math.min(from, total) - pageSize);
+  return (
+    <Pager
+      back={[filtered ? "First" : "Earlier", from > 0 ? here({ from: earlier }) : undefined]}
+      on={["Later", next === undefined ? undefined : here({ from: next })]}
+    >
+      {filtered ? "Among events" : "Events"} {count(Math.min(from + 1, total))} to {count(next ?? total)} of{" "}
+      {count(total)}
+      {!filtered && next !== undefined && (
+        <>
+          {" · "}
+          <a href={here({ from: total - pageSize })}>Go to the end</a>
+        </>
+      )}
+    </Pager>
   );
 }
 
@@ -77,7 +85,7 @@ function Entry({ entry, startedAt }: { entry: TimelineEntry; startedAt: number }
   return (
     <li>
       <span class="offset" title={new Date(at).toISOString()}>
-        +{duration(Math.max(0, at - startedAt))}
+        +{duration(at - startedAt)}
       </span>
       <span class={`node ${tone}`}>
         <Icon name={icon} />

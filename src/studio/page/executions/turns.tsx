@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { duration } from "../../duration.ts";
 import type { GovernedRun, TurnRow } from "../../protocol.ts";
-import { count, counted, duration, percent } from "../format.ts";
+import { count, counted, percent } from "../format.ts";
 import { Badge, type Tone } from "../parts/badge.tsx";
 import { Card } from "../parts/card.tsx";
 import { type Column, Table } from "../parts/table.tsx";
@@ -37,7 +38,14 @@ function ending({ outcome, reason, state }: TurnRow): VNode {
 
 const COLUMNS: Column<TurnRow>[] = [
   { title: "Turn", cell: (row) => <span class="muted">{row.turn ?? "now"}</span> },
-  { title: "Action", cell: (row) => <strong>{row.action ?? "–"}</strong> },
+  {
+    title: "Action",
+    cell: (row) => (
+      <strong class="clip" title={row.action}>
+        {row.action ?? "–"}
+      </strong>
+    ),
+  },
   { title: "Selector", kind: "prose", cell: selector },
   { title: "Confidence", kind: "number", cell: (row) => percent(row.confidence) },
   { title: "Took", kind: "number", cell: ({ record }) => (record ? duration(record.latency_ms) : "–") },
