@@ -80,8 +80,9 @@ export class Database {
       return;
     }
     // On macOS only `fullfsync` reaches the disk. Rarer checkpoints copy a page that keeps changing less often.
+    // A commit that split a page walks the whole page cache, so a small one is faster than the driver's 16 MB.
     this.#db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = true;
-      PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864`);
+      PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -2000`);
     if (empty) this.#transaction.immediate(() => this.#isEmpty(path) && this.#db.exec(SCHEMA));
   }
 
