@@ -1,6 +1,7 @@
 /** An app's bundler renames what it likes, and may load Loom several times in one process. */
 
 import { AsyncLocalStorage } from "node:async_hooks";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
@@ -81,4 +82,37 @@ test("an experiment that another copy defines again keeps its viewers, takes the
   const body = JSON.stringify({ v: 1, batchId: "b", view, signals: [{ kind: "feedback", rating: 5 }] });
   await before.handle(new Request("http://localhost/signals", { method: "POST", body }), late);
   expect(await other.summary(late)).toMatchObject({ viewers: 1, rating: 1 });
+});
+
+test("a step never sees the request during which Loom was loaded", async () => {
+  const flow = copy.defineFlow("f", (ctx) => ctx.step("s", () => request.getStore() ?? "nobody"));
+  const loom = await loomOf(copy, [flow]);
+  expect(await request.run("second visitor", () => loom.run(flow, null))).toBe("nobody");
+});
+
+test("a flow that is registered again runs its new code, though one list may not hold both", async () => {
+  const [first, edited] = ["first", "edited"].map((text) => root.defineFlow("f", (ctx) => ctx.step("s", () => text)));
+  const loom = await loomOf(original, [first]);
+  loom.register(edited);
+  expect(await loom.run(edited, null)).toBe("edited");
+  await expect(loomOf(original, [first, edited])).rejects.toThrow('Two flows are named "f"');
+});
+
+test("an error of any entry point comes out of the log with its class", async () => {
+  const flow = copy.defineFlow("f", (ctx) =>
+    ctx.step("s", () => Promise.reject(new copy.ExperimentNotFoundError("x"))),
+  );
+  const loom = await loomOf(original, [flow]);
+  await expect(loom.run(flow, null)).rejects.toBeInstanceOf(ui.ExperimentNotFoundError);
+});
+
+test("each optional peer is imported in a try block, without which Next.js refuses to build", () => {
+  const built = readdirSync(join(ROOT, "dist/chunks")).map((file) =>
+    readFileSync(join(ROOT, "dist/chunks", file), "utf8"),
+  );
+  const imports = [...built.join("").matchAll(/(try \{[^{}]*await )?import\("(ai|pg)"\)/g)];
+  expect(imports.map(([, inTry, peer]) => [peer, Boolean(inTry)]).sort()).toEqual([
+    ["ai", true],
+    ["pg", true],
+  ]);
 });

@@ -1,5 +1,12 @@
 import { inspect } from "node:util";
 
+const CLASSES = Symbol.for("loom-runtime.errors");
+const shared = globalThis as { [CLASSES]?: Map<string, { prototype: unknown }> };
+shared[CLASSES] ??= new Map();
+
+/** The error classes of every entry point and copy of Loom that this process has loaded, by name. */
+export const errorClasses: Map<string, { prototype: unknown }> = shared[CLASSES];
+
 /** Every error that Loom throws. `code` is stable, and the message says what to do next. */
 export class LoomError extends Error {
   static {
@@ -19,6 +26,7 @@ export class LoomError extends Error {
    * for pages and for routes. Its name stays, and `instanceof` accepts an error of any copy.
    */
   protected static identify(type: abstract new (...args: never[]) => Error, name: string): void {
+    errorClasses.set(name, type);
     const mark = Symbol.for(`loom-runtime.${name}`);
     Object.defineProperty(type.prototype, mark, { value: true });
     Object.defineProperty(type, "name", { value: name });

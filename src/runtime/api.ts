@@ -138,7 +138,7 @@ export interface Loom {
   /** Checks this process's code against an execution's history. It runs no effect and writes nothing. */
   replay(id: string, caller?: Caller): Promise<ReplayVerdict>;
 
-  /** Makes one more flow known to this worker, as if it had been in `flows`. */
+  /** Makes a flow known to this worker. It replaces one of the same name and version, as a hot reload needs. */
   register(flow: AnyFlow): void;
   /** Drops the step values of executions that finished more than `olderThan` milliseconds ago. */
   compact(options: { readonly olderThan: number } & Caller): Promise<{ compacted: number }>;

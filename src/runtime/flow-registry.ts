@@ -5,15 +5,21 @@ import { type AnyFlow, checkFlow } from "./flow.ts";
 export class FlowRegistry {
   readonly all: AnyFlow[] = [];
 
-  add(flow: AnyFlow): void {
-    checkFlow(flow);
-    const known = this.find(flow.name, flow.version);
-    if (!known) this.all.push(flow);
-    else if (known !== flow) {
+  constructor(flows: readonly AnyFlow[]) {
+    for (const flow of flows) {
+      if (this.set(flow) === flow) continue;
       throw new InvalidInputError(
         `Two flows are named "${flow.name}", version ${flow.version}. Give one another name or version.`,
       );
     }
+  }
+
+  /** Returns the flow that had this name and version first: the one replaced, or else `flow`. */
+  set(flow: AnyFlow): AnyFlow {
+    checkFlow(flow);
+    const known = this.find(flow.name, flow.version);
+    this.all[known ? this.all.indexOf(known) : this.all.length] = flow;
+    return known ?? flow;
   }
 
   find(name: string, version: string): AnyFlow | undefined {

@@ -63,14 +63,16 @@ export class ModelCallError extends LoomError {
   }
 }
 
-let loading: Promise<typeof Sdk> | undefined;
+let loaded: typeof Sdk | undefined;
 
-function loadSdk(): Promise<typeof Sdk> {
-  loading ??= import("ai").catch((cause: unknown) => {
-    loading = undefined;
+async function loadSdk(): Promise<typeof Sdk> {
+  // Bundlers let a package be missing only when its import is in a try block.
+  try {
+    loaded = await import("ai");
+    return loaded;
+  } catch (cause) {
     throw new LoomError("MISSING_DEPENDENCY", 'Calling a model needs the AI SDK. Run "npm install ai@6".', { cause });
-  });
-  return loading;
+  }
 }
 
 export class JsonModel {
@@ -90,7 +92,7 @@ export class JsonModel {
 
   /** The answer as a value, or as its text when it holds no JSON. Nothing here validates it. */
   async ask(request: JsonRequest, call: Call): Promise<unknown> {
-    const sdk = await loadSdk();
+    const sdk = loaded ?? (await loadSdk());
     const enforce = this.#options.structuredOutput !== false && !this.#unenforced.has(request.subject);
     try {
       return await this.#generate(sdk, request, call, enforce).catch(async (error: unknown) => {

@@ -69,8 +69,7 @@ export async function createLoom(options: LoomOptions): Promise<Loom> {
   const onError = reportTo(options.onError);
   checkNumber("concurrency", concurrency, 1);
   checkNumber("leaseMs", leaseMs, 100);
-  const flows = new FlowRegistry();
-  for (const flow of options.flows ?? []) flows.add(flow);
+  const flows = new FlowRegistry(options.flows ?? []);
 
   const store = isStore(options.store) ? options.store : await openStore(options.store, { schema: options.schema });
   const closeStore = async (): Promise<void> => (store === options.store ? undefined : store.close());
@@ -139,7 +138,7 @@ export async function createLoom(options: LoomOptions): Promise<Loom> {
       return compact(store, how?.olderThan);
     }),
     register(flow): void {
-      flows.add(flow);
+      flows.set(flow);
       worker?.poke();
     },
     drain: whileOpen(async ({ deadline } = {}) => {

@@ -1,4 +1,4 @@
-import * as loomErrors from "./errors.ts";
+import { errorClasses } from "./errors.ts";
 
 export interface StoredError {
   readonly name: string;
@@ -7,9 +7,8 @@ export interface StoredError {
   readonly fields: Record<string, unknown>;
 }
 
-const BUILT_IN = { EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError, AggregateError };
-const CLASSES = new Map<string, { prototype: unknown }>(
-  Object.entries({ ...BUILT_IN, ...loomErrors }).filter(([name]) => name.endsWith("Error")),
+const BUILT_IN = new Map<string, { prototype: unknown }>(
+  Object.entries({ EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError, AggregateError }),
 );
 
 /** An error's name, message, stack and fields. A field that cannot be stored, such as a socket, is dropped. */
@@ -25,7 +24,7 @@ export function toStoredError(error: Error, storable: (value: unknown) => boolea
 /** JavaScript's and Loom's own errors get their class back. Any other is an `Error` with its name. */
 export function fromStoredError({ name, message, stack, fields }: StoredError): Error {
   const error = new Error(message);
-  Object.setPrototypeOf(error, (CLASSES.get(name) ?? Error).prototype as object);
+  Object.setPrototypeOf(error, (BUILT_IN.get(name) ?? errorClasses.get(name) ?? Error).prototype as object);
   if (error.name !== name) error.name = name;
   return Object.assign(error, { stack }, fields);
 }

@@ -29,11 +29,18 @@ function passes(error: unknown): boolean {
 
 function ignore(): void {}
 
-async function createPool(url: string): Promise<Pool> {
-  const pg = await import("pg").catch((cause: unknown) => {
+async function loadDriver(): Promise<typeof Pool> {
+  // Bundlers let a package be missing only when its import is in a try block.
+  try {
+    return (await import("pg")).default.Pool;
+  } catch (cause) {
     throw new InvalidInputError('A Postgres store needs the "pg" package. Run "npm install pg".', { cause });
-  });
-  const pool = new pg.default.Pool({
+  }
+}
+
+async function createPool(url: string): Promise<Pool> {
+  const Driver = await loadDriver();
+  const pool = new Driver({
     connectionString: url,
     keepAlive: true,
     allowExitOnIdle: true,

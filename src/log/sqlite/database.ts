@@ -1,5 +1,4 @@
 import { existsSync, mkdirSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import type Sqlite from "better-sqlite3";
 import { ClosedError } from "../errors.ts";
@@ -48,7 +47,8 @@ export class Database {
       if (mode === "create") mkdirSync(dirname(path), { recursive: true });
       // A read-only connection cannot remove the side files it makes, and a writable one would fold in a log it finds.
       const readonly = mode === "read" && existsSync(`${path}-wal`);
-      const Driver: typeof Sqlite = createRequire(import.meta.url)("better-sqlite3");
+      // A plain import, because only that is traced into a deployment by every bundler.
+      const { default: Driver } = await import("better-sqlite3");
       db = new Driver(path, { readonly, timeout: 5 });
       const database = new Database(db);
       await database.read(() => database.#prepareFile(path, mode));

@@ -12,9 +12,21 @@ export interface TurnTaker {
   awaitingTurn: boolean;
 }
 
+/**
+ * A resource inherits the async context in which this module loads, which in Next.js is the first visitor's request,
+ * cookies included. Node has no call that leaves every context, so this drops the fields that hold it.
+ */
+function withoutContext(resource: AsyncResource): AsyncResource {
+  for (const key of Object.getOwnPropertySymbols(resource)) {
+    if (key.description === "kResourceStore" || key.description === "context_frame")
+      Reflect.set(resource, key, undefined);
+  }
+  return resource;
+}
+
 const resolved = Promise.resolve();
 /** Executions share ticks, so without this they would all run in the async context of whichever asked first. */
-const nobodys = new AsyncResource("LoomTurns");
+const nobodys = withoutContext(new AsyncResource("LoomTurns"));
 let waiting: TurnTaker[] = [];
 
 /** A tick that a promise callback asks for runs once all such callbacks have. */
