@@ -72,8 +72,8 @@ export interface EventFields {
   "outcome.recorded": { id?: string; decisionId?: string; key: string; score: number; success?: boolean; by: Recorder };
   /** Compaction removes `value`. */
   "step.completed": { id: string; value?: unknown };
-  "step.retrying": { id: string; attempt: number; error?: unknown; wakeAt: number };
-  "step.failed": { id: string; attempt: number; error?: unknown };
+  "step.retrying": { id: string; attempt: number; error?: unknown; memo?: unknown; wakeAt: number };
+  "step.failed": { id: string; attempt: number; error?: unknown; memo?: unknown };
   "sleep.started": { id: string; wakeAt: number };
   "sleep.ended": { id: string };
   "signal.received": { key: string; name: string; payload?: unknown; sender?: Principal; sentAt: number };

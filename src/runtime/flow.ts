@@ -9,6 +9,8 @@ export interface StepAttempt {
   readonly attempt: number;
   /** A UUID that is the same for every attempt at this step, and for no other step. */
   readonly idempotencyKey: string;
+  /** Yours to set. If this attempt throws or times out it is recorded, and the next one finds it, after `retry` too. */
+  memo: unknown;
 }
 
 export interface RetryOptions {

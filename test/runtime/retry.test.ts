@@ -110,3 +110,29 @@ describe.each(STORE_KINDS)("retrying concurrent branches on %s", (kind) => {
     expect([flaky.mock.calls.length, beside.mock.calls.length]).toEqual([2, 1]);
   });
 });
+
+describe.each(STORE_KINDS)("a step's memo on %s", (kind) => {
+  test("passes from each attempt that throws or times out to the next, across a retry of the execution", async () => {
+    const body = async (attempt) => {
+      const seen = attempt.memo ?? [];
+      attempt.memo = [...seen, attempt.attempt];
+      if (seen.length === 1) await sleep(60_000, undefined, { signal: attempt.signal });
+      if (seen.length < 3) throw new Error("down");
+      return attempt.memo;
+    };
+    const flow = defineFlow("f", (ctx) => ctx.step("s", body, { timeout: 200, retry: { attempts: 2, backoffMs: 1 } }));
+    const loom = await openLoom(kind, [flow]);
+    await expect(loom.run(flow, undefined, { id: "x" })).rejects.toMatchObject({ code: "STEP_TIMEOUT" });
+    await loom.retry("x");
+    expect(await loom.result("x")).toEqual([1, 2, 1, 2]);
+  });
+
+  test("fails the step if it cannot be stored", async () => {
+    const body = (attempt) => {
+      attempt.memo = { callback() {} };
+      throw new Error("down");
+    };
+    const flow = defineFlow("f", (ctx) => ctx.step("s", body, { retry: { attempts: 2 } }));
+    await expect((await openLoom(kind, [flow])).run(flow)).rejects.toThrow('The memo of step "s"');
+  });
+});

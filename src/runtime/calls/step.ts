@@ -1,4 +1,4 @@
-import { encode, encodeFailure } from "../codec.ts";
+import { decode, encode, encodeFailure } from "../codec.ts";
 import { InvalidInputError, StepTimeoutError } from "../errors.ts";
 import type { RetryOptions, StepAttempt, StepOptions } from "../flow.ts";
 import { checkFields, checkNumber, show } from "../limits.ts";
@@ -12,12 +12,14 @@ import { runBody } from "./body.ts";
 /** Makes its signal and key only when asked, because most steps use neither and both are slow to make. */
 class Attempt implements StepAttempt {
   readonly attempt: number;
+  memo: unknown;
   readonly #run: FlowRun;
   readonly #stepId: string;
   #controller: AbortController | undefined;
 
   constructor(run: FlowRun, stepId: string, attempt: number) {
     this.attempt = attempt;
+    this.memo = run.history.memos?.get(stepId);
     this.#run = run;
     this.#stepId = stepId;
   }
@@ -127,7 +129,7 @@ export class StepCall<Result> extends Call<Result> {
       clearTimeout(this.#timer);
       execution.busy--;
       if (ok) this.#succeeded(execution, result);
-      else this.#failed(execution, result, this.#options?.retry);
+      else this.#failed(execution, result, this.#options?.retry, attempt.memo);
     };
     this.#current = attempt;
     execution.busy++;
@@ -154,8 +156,19 @@ export class StepCall<Result> extends Call<Result> {
     }
   }
 
-  #failed(execution: Execution, error: unknown, retry: RetryOptions | undefined): void {
-    const failure = { id: this.id, attempt: this.#attempts, error };
+  #failed(execution: Execution, error: unknown, retry: RetryOptions | undefined, memo?: unknown): void {
+    let failure: { error: unknown; [field: string]: unknown } = { id: this.id, attempt: this.#attempts, error };
+    if (memo !== undefined) {
+      try {
+        const stored = decode<{ memo: unknown }>(encode({ memo }, `The memo of step "${this.id}"`));
+        const { history } = this.run;
+        history.memos = (history.memos ?? new Map<string, unknown>()).set(this.id, stored.memo);
+        failure = { ...failure, ...stored };
+      } catch (refusal) {
+        this.#failed(execution, refusal, undefined);
+        return;
+      }
+    }
     const pause = backoff(retry, this.#attempts, error);
     if (pause === undefined) {
       execution.complete(this, "step.failed", encodeFailure(failure));

@@ -23,6 +23,8 @@ export interface History {
   signals?: Map<string, Signal>;
   /** The keys of the signals that a wait has taken. */
   taken?: Set<string>;
+  /** What the last failed attempt at each step left for the next. A retry does not undo it. */
+  memos?: Map<string, unknown>;
   /** The era of what happens from here on. */
   era?: Era;
 }
@@ -66,6 +68,7 @@ export function readHistory(events: readonly NewEvent[]): History {
       history.signals.set(entry.key, entry);
     } else if (entry.type === "execution.forked" || ("id" in entry && entry.id !== undefined)) {
       history.script.push(history.era ? { ...(entry as CallEntry), era: history.era } : (entry as CallEntry));
+      if ("memo" in entry) history.memos = (history.memos ?? new Map<string, unknown>()).set(entry.id, entry.memo);
       if (entry.type === "wait.answered") history.taken = (history.taken ?? new Set<string>()).add(entry.key);
     }
   }
