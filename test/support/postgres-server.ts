@@ -25,7 +25,7 @@ function findBinaries(): string | undefined {
 }
 
 /** Postgres refuses to run as root. */
-function serverUser(): Pick<SpawnSyncOptions, "uid" | "gid"> {
+export function serverUser(): Pick<SpawnSyncOptions, "uid" | "gid"> {
   if (process.getuid?.() !== 0) return {};
   const id = (flag: string): number => Number(execFileSync("id", [flag, "nobody"], { encoding: "utf8" }));
   return { uid: id("-u"), gid: id("-g") };

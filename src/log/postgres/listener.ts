@@ -2,9 +2,16 @@ import type { Pool, PoolClient } from "pg";
 
 const RECONNECT_MS = 1000;
 
+/** A pooler greets its clients with a process id of its own making. */
+async function isPooled(client: PoolClient & { processID?: number }): Promise<boolean> {
+  const { rows } = await client.query("SELECT pg_backend_pid()::text AS pid");
+  return rows[0].pid !== String(client.processID);
+}
+
 /**
- * Calls `listener` on each NOTIFY, until the returned function is called. Where LISTEN is refused or a
- * pooler swallows it, nothing arrives, and polling finds the work a little later.
+ * Calls `listener` on each NOTIFY, until the returned function is called. Where LISTEN is refused, nothing arrives,
+ * and polling finds the work a little later. So too behind a pooler, where LISTEN would outlive its client on a
+ * shared connection, and send notifications to strangers.
  */
 export function listen(pool: Pool, channel: string, listener: () => void): () => void {
   let client: PoolClient | undefined;
@@ -26,6 +33,7 @@ export function listen(pool: Pool, channel: string, listener: () => void): () =>
     try {
       const opened = await pool.connect();
       client = opened.on("notification", listener).on("error", (error) => client === opened && lost(error));
+      if (!stopped && (await isPooled(opened))) stopped = true;
       if (stopped) drop();
       else await opened.query(`LISTEN ${channel}`);
     } catch (error) {

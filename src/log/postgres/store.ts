@@ -6,7 +6,7 @@ import type { EventStore } from "../store.ts";
 import { commitBatch } from "./append.ts";
 import { Connection, type Query } from "./connection.ts";
 import { PostgresExecutions } from "./executions.ts";
-import { NOW } from "./fragments.ts";
+import { COMMIT_DURABLY, NOW } from "./fragments.ts";
 import { type Read, readStreams } from "./read.ts";
 import { prepareSchema, quoteSchema } from "./schema.ts";
 
@@ -67,8 +67,9 @@ export async function openPostgres(
   const erase = async (stream: string): Promise<void> => {
     await connection.writer.query(
       `WITH gone AS (DELETE FROM ${s}.streams WHERE name = $1 RETURNING n),
-       mail AS (DELETE FROM ${s}.inbox WHERE n = (SELECT n FROM gone))
-       DELETE FROM ${s}.events WHERE n = (SELECT n FROM gone)`,
+       mail AS (DELETE FROM ${s}.inbox WHERE n = (SELECT n FROM gone)),
+       history AS (DELETE FROM ${s}.events WHERE n = (SELECT n FROM gone))
+       SELECT ${COMMIT_DURABLY}`,
       [stream],
     );
   };
