@@ -70,31 +70,38 @@ export async function pendingApprovals(loom: Loom, filter: ApprovalFilter = {}):
   const { limit = Number.MAX_SAFE_INTEGER } = filter;
   checkWhole("limit", limit, 1, Number.MAX_SAFE_INTEGER);
   const pending: PendingApproval[] = [];
-  for await (const { id: executionId, flow } of activeExecutions(loom, filter)) {
-    const open = new Map<string, ApprovalRequest>();
-    for (const { request, verdict } of await readEntries(loom, executionId, filter)) {
-      if (request) open.set(request.selectionId, request);
-      if (verdict && settles(verdict.outcome)) open.delete(verdict.selectionId);
-    }
-    for (const request of open.values()) {
-      pending.push({ executionId, flow, ...request, argumentsJson: jsonText(request.arguments) });
-    }
+  for await (const page of activeExecutions(loom, filter)) {
+    pending.push(...(await Promise.all(page.map((execution) => pendingIn(loom, execution, filter)))).flat());
     if (pending.length >= limit) break;
   }
   return pending.slice(0, limit);
 }
 
-async function* activeExecutions(loom: Loom, filter: ApprovalFilter): AsyncGenerator<ExecutionSummary> {
+async function pendingIn(loom: Loom, { id, flow }: ExecutionSummary, caller: Caller): Promise<PendingApproval[]> {
+  const open = new Map<string, ApprovalRequest>();
+  for (const { request, verdict } of await readEntries(loom, id, caller)) {
+    if (request) open.set(request.selectionId, request);
+    if (verdict && settles(verdict.outcome)) open.delete(verdict.selectionId);
+  }
+  return [...open.values()].map((request) => ({
+    executionId: id,
+    flow,
+    ...request,
+    argumentsJson: jsonText(request.arguments),
+  }));
+}
+
+async function* activeExecutions(loom: Loom, filter: ApprovalFilter): AsyncGenerator<ExecutionSummary[]> {
   const { executionId, flow, principal, system } = filter;
   if (executionId !== undefined) {
     const execution = await loom.status(executionId, filter);
-    if (ACTIVE.includes(execution.status) && (flow ?? execution.flow) === execution.flow) yield execution;
+    if (ACTIVE.includes(execution.status) && (flow ?? execution.flow) === execution.flow) yield [execution];
     return;
   }
   let page: ExecutionSummary[] = [];
   do {
     page = await loom.list({ principal, system, flow, status: ACTIVE, limit: PAGE, after: page.at(-1)?.id });
-    yield* page;
+    yield page;
   } while (page.length === PAGE);
 }
 

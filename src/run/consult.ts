@@ -10,6 +10,7 @@ import { defined } from "./defined.ts";
 import { excerpt } from "./limits.ts";
 import type { SelectionStrategy } from "./record/entities.ts";
 import type { Answer, HybridSelector, Question, Selector, SingleSelector } from "./selectors.ts";
+import { within } from "./within.ts";
 
 export interface Nomination {
   readonly strategy: SelectionStrategy;
@@ -61,17 +62,9 @@ async function consultBoth(hybrid: HybridSelector, question: Question, call: Met
 }
 
 async function askFast({ fast, fastTimeout }: HybridSelector, question: Question, call: MeteredCall): Promise<Answer> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error(`It took longer than ${fastTimeout} ms.`)), fastTimeout);
-  });
-  try {
-    const answer = await Promise.race([fast.select(question, call), late]);
-    if (question.catalogue.actions.some(({ name }) => name === answer.action)) return answer;
-    throw new Error(unlisted(answer.action));
-  } finally {
-    clearTimeout(timer);
-  }
+  const answer = await within(fastTimeout, fast.select(question, call));
+  if (question.catalogue.actions.some(({ name }) => name === answer.action)) return answer;
+  throw new Error(unlisted(answer.action));
 }
 
 export function unlisted(action: string | undefined): string {

@@ -28,7 +28,7 @@ export interface GovernedRunOptions<A extends Action = Action> {
   readonly history?: number;
   /** For the steps that change nothing: frontier reads and model calls. Default 3 attempts of 2 minutes each. */
   readonly reads?: StepOptions;
-  /** For `governor.execute`. Default one attempt, with no timeout. */
+  /** For `governor.execute`. Default one attempt, with no timeout but that of `reads` for the read before it. */
   readonly effects?: StepOptions;
 }
 
@@ -36,6 +36,7 @@ export interface RunSettings extends GovernedRunOptions {
   readonly budget: Budget & Required<Pick<Budget, "turns" | "repairs">>;
   readonly decision: string;
   readonly history: number;
+  readonly reads: Required<StepOptions>;
 }
 
 /** Loom's own errors would come again, and the AI SDK has already retried a model's. */

@@ -1,7 +1,7 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { desk } from "./desk.fixture.ts";
 import { decisions, nextApproval, outcomes, script, start } from "./harness.fixture.ts";
-import { approve, deny, fastTyped, hybrid, pendingApprovals, rule } from "./index.ts";
+import { approve, deny, fastTyped, hybrid, jsonText, pendingApprovals, rule } from "./index.ts";
 
 const QUICK = { retry: { attempts: 3, backoffMs: 1 } };
 
@@ -36,6 +36,31 @@ test("a frontier that stays unreadable fails the execution, and a retry carries 
   expect(state.effects).toEqual([]);
   await loom.retry("run");
   expect(outcomes(await result())).toEqual(["executed", "executed"]);
+});
+
+test.each([
+  ["before selecting", 1],
+  ["after arguments are written", 2],
+  ["just before the effect", 3],
+])("a frontier that hangs %s is given up, and the arguments are written once", async (_, hangingRead) => {
+  const { state, governor } = desk();
+  let reads = 0;
+  const frontier = () => (++reads === hangingRead ? new Promise(() => {}) : governor.frontier());
+  const generate = vi.fn(() => ({ note: "bye" }));
+  const { result } = await start({
+    governor: { ...governor, frontier },
+    selector: script(),
+    arguments: generate,
+    reads: { ...QUICK, timeout: 400 },
+  });
+  expect(outcomes(await result())).toEqual(["executed"]);
+  expect(state.effects).toHaveLength(1);
+  expect(generate).toHaveBeenCalledOnce();
+});
+
+test("an approver is shown the values that JSON would turn into null or an empty object", () => {
+  const shown = jsonText({ amount: 1 / 0, rate: 0 / 0, match: /a+/i, bytes: Uint8Array.of(1, 2), none: null });
+  expect(JSON.parse(shown)).toEqual({ amount: "Infinity", rate: "NaN", match: "/a+/i", bytes: [1, 2], none: null });
 });
 
 test("an effect that timed out is only ever tried again under the same key", async () => {

@@ -13,6 +13,7 @@ import type { ArgumentRequestId } from "../record/ids.ts";
 import type { Standing } from "../record/run-machine.ts";
 import type { ArgumentTask } from "../situation.ts";
 import type { Ending, Selected, Turn } from "../turn.ts";
+import { within } from "../within.ts";
 import { refuse } from "./effect.ts";
 
 /** `value` has been through the schema once and never goes through again, which a transform would not survive. */
@@ -77,8 +78,11 @@ async function write(
   }
   const { value } = result;
   if (reviewed) return { value, review: { description, input: jsonText(input) }, usage };
-  // Reading it here saves revalidation a commit. A failure must not cost the answer, so it is left to that step.
-  const now = await readFrontier(turn.settings.governor).catch(() => undefined);
+  // Reading it here saves revalidation a commit. A failure or a hang must not cost the answer, so it is left to that step.
+  const { governor, reads } = turn.settings;
+  const now = await within(Math.max(1, (reads.timeout - call.latencyMs) / 2), readFrontier(governor)).catch(
+    () => undefined,
+  );
   const admitted = now && findAction(now, selected)?.status === "Admissible";
   return defined({ value, admitted: admitted || undefined, usage });
 }

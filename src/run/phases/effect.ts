@@ -9,6 +9,7 @@ import type { Proposal } from "../governor.ts";
 import { excerpt } from "../limits.ts";
 import { admission, type Standing } from "../record/run-machine.ts";
 import type { Ending, Selected, Turn } from "../turn.ts";
+import { within } from "../within.ts";
 import type { Prepared } from "./arguments.ts";
 
 /**
@@ -55,7 +56,9 @@ export async function carryOut(turn: Turn, selected: Selected, prepared: Prepare
   journal.write();
 
   const effect = async (attempt: StepAttempt): Promise<{ result: unknown } | undefined> => {
-    const now = await look().catch((cause: unknown) => Promise.reject(new FrontierUnreadableError(cause)));
+    const now = await within(settings.reads.timeout, look()).catch((cause: unknown) =>
+      Promise.reject(new FrontierUnreadableError(cause)),
+    );
     if (!admits(now)) return undefined;
     const { idempotencyKey, signal } = attempt;
     // The attempt may have been given up while the frontier was read.
