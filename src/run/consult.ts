@@ -2,10 +2,9 @@
 
 import { messageOf } from "../runtime/errors.ts";
 import type { PolicyStamp } from "../runtime/events.ts";
-import type { StepAttempt } from "../runtime/flow.ts";
 import { LIMITS } from "../runtime/limits.ts";
 import type { Usage } from "./budget.ts";
-import { MeteredCall } from "./call.ts";
+import { type Meter, MeteredCall } from "./call.ts";
 import { defined } from "./defined.ts";
 import { excerpt } from "./limits.ts";
 import type { SelectionStrategy } from "./record/entities.ts";
@@ -30,13 +29,13 @@ export interface Consultation {
   readonly fastFailure?: string;
 }
 
-export async function consult(selector: Selector, question: Question, attempt: StepAttempt): Promise<Consultation> {
-  const call = new MeteredCall(attempt);
+export async function consult(selector: Selector, question: Question, meter: Meter): Promise<Consultation> {
+  const call = new MeteredCall(meter);
   const consultation = await (selector.strategy === "Hybrid"
     ? consultBoth(selector, question, call)
     : consultOne(selector, question, call));
   // An earlier attempt may have failed for what it drew, which makes the other actions likelier than the policy says.
-  return attempt.attempt === 1 ? consultation : { ...consultation, served: withoutOdds(consultation.served) };
+  return meter.attempt.attempt === 1 ? consultation : { ...consultation, served: withoutOdds(consultation.served) };
 }
 
 async function consultOne(selector: SingleSelector, question: Question, call: MeteredCall): Promise<Consultation> {
@@ -57,7 +56,7 @@ async function consultBoth(hybrid: HybridSelector, question: Question, call: Met
     return { served: { ...withoutOdds(served), fellBackTo: fallback.strategy }, fastFailure: messageOf(error) };
   }
   const overruled = { ...nominate("Hybrid", { ...answer, policy: undefined }, call), fellBackTo: fallback.strategy };
-  const { served } = await consultOne(fallback, question, new MeteredCall(call));
+  const { served } = await consultOne(fallback, question, new MeteredCall(call.meter));
   return { served: withoutOdds(served), overruled };
 }
 

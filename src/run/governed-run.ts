@@ -40,7 +40,7 @@ export async function governedRun<A extends Action>(
   for (let turns = 0; ; turns++) {
     const turn = new Turn(ctx, settings, history, usage);
     const surveyed = await survey(turn, turns < settings.budget.turns);
-    if (typeof surveyed === "string") return { reason: { kind: surveyed }, turns, usage, history };
+    if (typeof surveyed === "string") return { reason: { kind: surveyed }, turns, usage: turn.runUsage, history };
 
     const choice = await choose(turn, surveyed);
     const { selected, decisionId, served } = choice;

@@ -3,6 +3,7 @@
 import type { StandardJSONSchemaV1 } from "@standard-schema/spec";
 import { InvalidInputError, messageOf } from "../runtime/errors.ts";
 import { type Call, JsonModel, type LanguageModel, type ModelOptions } from "../runtime/json-model.ts";
+import { awaitAnswer } from "./call.ts";
 import { jsonText } from "./json-text.ts";
 import { excerpt, RUN_LIMITS } from "./limits.ts";
 import type { Answer, Question, SingleSelector } from "./selectors.ts";
@@ -28,7 +29,7 @@ export function reasoningModel(model: LanguageModel, options: ModelOptions = {})
       };
       const system = `Choose the next action from \`actions\`. ${READING} Answer with JSON alone: {"action": "<name>"}`;
       const prompt = promptOf(catalogue, { actions });
-      const answer = await client.ask({ subject: "selection", system, prompt, schema }, call);
+      const answer = await awaitAnswer(call, client.ask({ subject: "selection", system, prompt, schema }, call));
       const named = typeof answer === "string" ? answer.trim() : (answer as { action?: unknown } | null)?.action;
       return { action: typeof named === "string" ? named : undefined, policy: { id: "model", version: client.id } };
     },
@@ -45,7 +46,7 @@ export function modelArguments(model: LanguageModel, options: ModelOptions = {})
       `Write the arguments for \`action\`. ${READING} \`rejected\` lists your earlier answers and what was wrong ` +
       `with each. Answer with JSON alone, matching this JSON Schema: ${JSON.stringify(schema)}`;
     const prompt = promptOf(task, { action: { name, description }, rejected: task.rejected });
-    return client.ask({ subject: name, system, prompt, schema }, call);
+    return awaitAnswer(call, client.ask({ subject: name, system, prompt, schema }, call));
   };
 }
 

@@ -58,6 +58,42 @@ test.each([
   expect(generate).toHaveBeenCalledOnce();
 });
 
+/** Spends 100 tokens each time, and throws the first `failures` times. */
+const costly = (failures, answer) => (_, call) => {
+  call.reportUsage({ inputTokens: 100, outputTokens: 1 });
+  if (failures-- > 0) throw new Error("Unreadable answer");
+  return answer;
+};
+
+test("tokens of attempts that threw count, even those from before the execution failed and was retried", async () => {
+  const { state, governor } = desk();
+  const { loom, result } = await start({
+    governor,
+    selector: rule(costly(4, "close")),
+    arguments: costly(1, { note: "bye" }),
+    budget: { maxInputTokens: 650 },
+    reads: QUICK,
+  });
+  await expect(result()).rejects.toThrow("Unreadable answer");
+  await loom.retry("run");
+  expect(await result()).toMatchObject({
+    reason: { kind: "max-input-tokens", reported: 700 },
+    usage: { modelCalls: 7 },
+  });
+  expect(state.effects).toEqual([]);
+  expect(await loom.replay("run")).toEqual({ ok: true });
+});
+
+test("tokens of a failed selection count when the retry finds the case complete", async () => {
+  const { state, governor } = desk();
+  const selector = rule((catalogue, call) => {
+    state.complete = true;
+    return costly(1)(catalogue, call);
+  });
+  const { result } = await start({ governor, selector, reads: QUICK });
+  expect(await result()).toMatchObject({ reason: { kind: "complete" }, usage: { inputTokens: 100 } });
+});
+
 test("an approver is shown the values that JSON would turn into null or an empty object", () => {
   const shown = jsonText({ amount: 1 / 0, rate: 0 / 0, match: /a+/i, bytes: Uint8Array.of(1, 2), none: null });
   expect(JSON.parse(shown)).toEqual({ amount: "Infinity", rate: "NaN", match: "/a+/i", bytes: [1, 2], none: null });

@@ -1,5 +1,6 @@
-import type { FlowContext } from "../runtime/flow.ts";
+import type { FlowContext, StepAttempt } from "../runtime/flow.ts";
 import { addUsage, type LoopStop, loopStop, NO_USAGE, type Usage } from "./budget.ts";
+import { Meter } from "./call.ts";
 import type { Frontier } from "./governor.ts";
 import { TurnJournal } from "./journal.ts";
 import type { RunSettings } from "./options.ts";
@@ -15,6 +16,12 @@ export interface Selected extends Pick<OfferedAction, "name" | "status"> {
   readonly revision: number;
   /** It is known to take no arguments. */
   readonly bare: boolean;
+}
+
+/** How a step's result is stored when attempts before it spent tokens. */
+interface Retried<Result> {
+  readonly result: Result;
+  readonly wasted: Usage;
 }
 
 /** What the phases of one turn share. */
@@ -38,6 +45,20 @@ export class Turn {
 
   spend(usage: Usage | undefined): void {
     if (usage) this.usage = addUsage(this.usage, usage);
+  }
+
+  /** A step that may call models. What its failed attempts spent is charged here, and the rest by the caller. */
+  async meteredStep<Result>(name: string, body: (meter: Meter) => Promise<Result>): Promise<Result> {
+    const attempt = async (step: StepAttempt): Promise<Result | Retried<Result>> => {
+      const meter = new Meter(step);
+      const result = await body(meter);
+      const { wasted } = meter;
+      return wasted ? { result, wasted } : result;
+    };
+    const stored = await this.ctx.step(name, attempt, this.settings.reads);
+    const { result, wasted } = stored as Partial<Retried<Result>>;
+    this.spend(wasted);
+    return (wasted ? result : stored) as Result;
   }
 
   get runUsage(): Usage {

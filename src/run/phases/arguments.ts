@@ -2,9 +2,8 @@
 
 import { InvalidInputError } from "../../runtime/errors.ts";
 import type { Context } from "../../runtime/events.ts";
-import type { StepAttempt } from "../../runtime/flow.ts";
 import type { Usage } from "../budget.ts";
-import { MeteredCall } from "../call.ts";
+import { type Meter, MeteredCall } from "../call.ts";
 import { defined } from "../defined.ts";
 import { findAction, readFrontier, standingOf, validate } from "../frontier.ts";
 import { jsonText } from "../json-text.ts";
@@ -33,7 +32,7 @@ interface Draft extends Prepared {
 }
 
 export async function prepareArguments(turn: Turn, selected: Selected, context: Context): Promise<Prepared | Ending> {
-  const { ctx, journal, settings } = turn;
+  const { journal, settings } = turn;
   if (selected.bare && selected.status === "Admissible") return {};
   const argument_request_id = journal.newId<ArgumentRequestId>();
   journal.execute({ type: "RequestArguments", argument_request_id, selection_id: selected.selectionId });
@@ -41,7 +40,7 @@ export async function prepareArguments(turn: Turn, selected: Selected, context: 
   let rejected: ArgumentTask["rejected"] = [];
   for (;;) {
     const task = { context, history: turn.history, rejected };
-    const draft = await ctx.step("write-arguments", (attempt) => write(turn, selected, task, attempt), settings.reads);
+    const draft = await turn.meteredStep("write-arguments", (meter) => write(turn, selected, task, meter));
     turn.spend(draft.usage);
     if (turn.stop) return { outcome: "stopped" };
     if (draft.moved) return refuse(turn, selected, draft.moved);
@@ -57,7 +56,7 @@ async function write(
   turn: Turn,
   selected: Selected,
   { context, history, rejected }: Omit<ArgumentTask, "action">,
-  attempt: StepAttempt,
+  meter: Meter,
 ): Promise<Draft> {
   const frontier = turn.liveFrontier ?? (await readFrontier(turn.settings.governor));
   const action = findAction(frontier, selected);
@@ -68,7 +67,7 @@ async function write(
 
   const generate = turn.settings.arguments;
   if (!generate) throw new InvalidInputError(`"${name}" has a schema, so governedRun needs its arguments option.`);
-  const call = new MeteredCall(attempt);
+  const call = new MeteredCall(meter);
   const input = await generate({ context, history, rejected, action: { name, description, schema } }, call);
   const result = await validate(schema, input);
   const { usage } = call;

@@ -1,8 +1,8 @@
 /** The first phase: project the catalogue from the frontier, and select from it. */
 
 import type { Context } from "../../runtime/events.ts";
-import type { StepAttempt } from "../../runtime/flow.ts";
 import { NO_USAGE } from "../budget.ts";
+import type { Meter } from "../call.ts";
 import { type Consultation, consult, type Nomination } from "../consult.ts";
 import { defined } from "../defined.ts";
 import { readFrontier } from "../frontier.ts";
@@ -26,8 +26,8 @@ export type Impasse = "complete" | "nothing-admissible" | "max-turns";
 
 /** Reading and selecting share a step, which saves a commit, and a selection that is retried sees a fresh frontier. */
 export function survey(turn: Turn, maySelect: boolean): Promise<Survey | Impasse> {
-  const { governor, selector, unit, reads } = turn.settings;
-  const body = async (attempt: StepAttempt): Promise<Survey | Impasse> => {
+  const { governor, selector, unit } = turn.settings;
+  const body = async (meter: Meter): Promise<Survey | Impasse> => {
     const frontier = await readFrontier(governor);
     const { id, revision, context = {} } = frontier;
     if (frontier.complete) return "complete";
@@ -37,7 +37,7 @@ export function survey(turn: Turn, maySelect: boolean): Promise<Survey | Impasse
     const offered = frontier.actions.map(({ name, description, status }) => ({ name, description, status }));
     const catalogue = { actions: Object.freeze(offered), context, history: turn.history };
     const features = turn.settings.features?.(catalogue);
-    const consultation = await consult(selector, { catalogue, features: features ?? context, unit }, attempt);
+    const consultation = await consult(selector, { catalogue, features: features ?? context, unit }, meter);
     turn.liveFrontier = frontier;
     const bare = frontier.actions.some(({ name, schema }) => name === consultation.served.action && !schema);
     return defined({
@@ -50,7 +50,7 @@ export function survey(turn: Turn, maySelect: boolean): Promise<Survey | Impasse
       ...consultation,
     });
   };
-  return turn.ctx.step("select-action", body, reads);
+  return turn.meteredStep("select-action", body);
 }
 
 export interface Choice {
