@@ -21,6 +21,30 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${visibleLines(JSON.stringify(value, undefined, 2))}\n`);
 }
 
+/** Prints each page once the reader has taken the one before, and stops if the reader leaves, as `head` does. */
+export async function printPages<Page>(pages: AsyncIterable<Page>, printPage: (page: Page) => void): Promise<void> {
+  for await (const page of pages) {
+    printPage(page);
+    const failure = await new Promise((resolve) => process.stdout.write("", resolve));
+    if (failure) return;
+  }
+}
+
+/** Prints a JSON array of any length, one item a line. `around` is the rest of the document. */
+export async function printJsonPages<Item>(
+  pages: AsyncIterable<readonly Item[]>,
+  jsonOf: (item: Item) => string,
+  [before, after]: readonly [before: string, after: string] = ["", ""],
+): Promise<void> {
+  // Nothing is written until a page is read, so a refusal leaves no half of a document.
+  let opening: string | undefined = `${before}[`;
+  await printPages(pages, (page: readonly Item[]): void => {
+    process.stdout.write(visibleLines(`${opening ?? ","}\n${page.map(jsonOf).join(",\n")}`));
+    opening = undefined;
+  });
+  process.stdout.write(visibleLines(`${opening ?? "\n"}]${after}\n`));
+}
+
 /** Prints `result` for a script, or else the sentence for a person. */
 export function printResult({ json }: OutputFlags, result: object, sentence: string): void {
   if (json) printJson(result);

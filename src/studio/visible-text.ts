@@ -1,7 +1,7 @@
 /** Logged text is someone else's. On a page or a terminal it must not move the cursor, reorder a line or hide. */
 
 /** Joiners and the two common variation selectors stay, since emoji and several scripts are spelled with them. */
-const HIDDEN = /(?![\n\u200c\u200d]|\ufe0e|\ufe0f)[\p{Cc}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+const HIDDEN = /[\p{Cc}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}](?<!\n|\u200c|\u200d|\ufe0e|\ufe0f)/gu;
 
 function escaped(character: string): string {
   return character.replace(/[\s\S]/g, (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);

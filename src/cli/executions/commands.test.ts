@@ -76,6 +76,21 @@ test("executions filters and pages", async () => {
   expect(second.stdout).toMatch(/^id .*\na .*\n$/);
 });
 
+test("a list of several pages has each execution once, and an empty one is still JSON", async () => {
+  const quick = defineFlow("quick", () => 1);
+  const { loom, cli } = await setUp("sqlite", quick);
+  expect(JSON.parse((await cli("executions", "--json")).stdout)).toEqual([]);
+  await Promise.all(Array.from({ length: 2003 }, (_, n) => loom.run(quick, undefined, { id: `q${n}` })));
+  const ids = (await loom.list({ limit: 4000 })).map(({ id }) => id);
+  const [text, json] = await Promise.all([
+    cli("executions", "--limit", "2001"),
+    cli("executions", "--limit", "4000", "--json"),
+  ]);
+  expect(JSON.parse(json.stdout).map(({ id }) => id)).toEqual(ids);
+  expect(text.stdout.match(/^q\d+/gm)).toEqual(ids.slice(0, 2001));
+  expect(text.stdout).toContain(`--after ${ids[2000]}\n`);
+});
+
 test("show keeps logged text from driving the terminal, and writes any value as JSON", async () => {
   const { cli, park } = await setUp("sqlite");
   const cycle: Record<string, unknown> = {};

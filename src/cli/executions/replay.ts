@@ -13,6 +13,7 @@ import { type OutputFlags, print, printJson } from "../output.ts";
 import type { StoreOptions } from "../store-options.ts";
 import { loadUserModule } from "../user-module.ts";
 import { withLoom } from "../with-loom.ts";
+import { executionPages } from "./pages.ts";
 
 export interface ReplayFlags extends StoreOptions, OutputFlags {
   readonly flows: readonly string[];
@@ -54,12 +55,6 @@ async function loadFlows(path: string): Promise<AnyFlow[]> {
   );
 }
 
-async function* unfinished(loom: Loom): AsyncGenerator<ExecutionSummary[]> {
-  const filter = { status: UNFINISHED, limit: 1000 };
-  let page = await loom.list(filter);
-  for (; page.length > 0; page = await loom.list({ ...filter, after: page.at(-1)?.id })) yield page;
-}
-
 async function check(loom: Loom, flows: readonly AnyFlow[], ids: readonly string[]): Promise<ReplayReport> {
   for (const flow of flows) loom.register(flow);
   const verdictOn = async ({ id, flow, version }: ExecutionSummary): Promise<ReplayVerdict> =>
@@ -73,7 +68,10 @@ async function check(loom: Loom, flows: readonly AnyFlow[], ids: readonly string
   let checked = 0;
   const mismatches: Mismatch[] = [];
   const otherFlows = new Set<string>();
-  const pages = ids.length > 0 ? [await Promise.all(ids.map((id: string) => loom.status(id)))] : unfinished(loom);
+  const pages =
+    ids.length > 0
+      ? [await Promise.all(ids.map((id: string) => loom.status(id)))]
+      : executionPages(loom, { status: UNFINISHED });
   for await (const page of pages) {
     for (const execution of page) if (!isOurs(execution)) otherFlows.add(execution.flow);
     const ours = page.filter(isOurs);
