@@ -90,10 +90,11 @@ test("a step never sees the request during which Loom was loaded", async () => {
   expect(await request.run("second visitor", () => loom.run(flow, null))).toBe("nobody");
 });
 
-test("a flow that is registered again runs its new code, though one list may not hold both", async () => {
+test("an edited flow runs its new code once it replaces the old, and never does so unasked", async () => {
   const [first, edited] = ["first", "edited"].map((text) => root.defineFlow("f", (ctx) => ctx.step("s", () => text)));
   const loom = await loomOf(original, [first]);
-  loom.register(edited);
+  expect(() => loom.register(edited)).toThrow("replace: true");
+  loom.register(edited, { replace: true });
   expect(await loom.run(edited, null)).toBe("edited");
   await expect(loomOf(original, [first, edited])).rejects.toThrow('Two flows are named "f"');
 });

@@ -33,6 +33,12 @@ async function* heads(queries: ScanQueries, prefix: string): AsyncGenerator<Stre
   }
 }
 
+export async function streamNames(queries: ScanQueries, prefix: string): Promise<string[]> {
+  const names: string[] = [];
+  for await (const found of heads(queries, prefix)) for (const [, name] of found) names.push(name);
+  return names;
+}
+
 export function toEvent(row: EventRow): StoredEvent {
   return { seq: row[1], type: row[2], at: row[3], data: row[4] };
 }

@@ -63,6 +63,8 @@ export interface EventStore {
   read(stream: string, options?: ReadOptions): Promise<StreamSlice>;
   /** Pages of whole streams, oldest first. A stream with no event of `types` is left out. */
   scan(options: ScanOptions): AsyncIterable<ScannedStream[]>;
+  /** The names that begin with `prefix`, oldest first. */
+  names(prefix: string): Promise<string[]>;
   /** Deletes a stream for good, for data that a person may ask to have removed. */
   erase(stream: string): Promise<void>;
   /** The time by the store's clock, which all processes on it share. */

@@ -132,14 +132,17 @@ export interface Loom {
   pin<Manifest extends object>(name: string, manifest: Manifest, options?: PinOptions): Promise<PinEntry<Manifest>>;
   /** Returns to what was served before the current pin. */
   rollback(name: string, options?: PinOptions): Promise<PinEntry>;
-  /** The history of one name, or of all, oldest first. */
-  pins<Manifest extends object = object>(name?: string, caller?: Caller): Promise<PinEntry<Manifest>[]>;
+  /** The history of one name, or of all, oldest first. `last` reads only that many of each name's latest entries. */
+  pins<Manifest extends object = object>(
+    name?: string,
+    options?: { readonly last?: number } & Caller,
+  ): Promise<PinEntry<Manifest>[]>;
 
   /** Checks this process's code against an execution's history. It runs no effect and writes nothing. */
   replay(id: string, caller?: Caller): Promise<ReplayVerdict>;
 
-  /** Makes a flow known to this worker. It replaces one of the same name and version, as a hot reload needs. */
-  register(flow: AnyFlow): void;
+  /** Makes a flow known to this worker. With `replace` it may take the place of one, as a hot reload needs. */
+  register(flow: AnyFlow, options?: { readonly replace?: boolean }): void;
   /** Drops the step values of executions that finished more than `olderThan` milliseconds ago. */
   compact(options: { readonly olderThan: number } & Caller): Promise<{ compacted: number }>;
   /** With `worker: false`, does the work that is due, stopping at `deadline`, and holds nothing after. */

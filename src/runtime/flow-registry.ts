@@ -5,21 +5,15 @@ import { type AnyFlow, checkFlow } from "./flow.ts";
 export class FlowRegistry {
   readonly all: AnyFlow[] = [];
 
-  constructor(flows: readonly AnyFlow[]) {
-    for (const flow of flows) {
-      if (this.set(flow) === flow) continue;
-      throw new InvalidInputError(
-        `Two flows are named "${flow.name}", version ${flow.version}. Give one another name or version.`,
-      );
-    }
-  }
-
-  /** Returns the flow that had this name and version first: the one replaced, or else `flow`. */
-  set(flow: AnyFlow): AnyFlow {
+  add(flow: AnyFlow, replace: boolean): void {
     checkFlow(flow);
     const known = this.find(flow.name, flow.version);
+    if (known && known !== flow && !replace) {
+      throw new InvalidInputError(
+        `Two flows are named "${flow.name}", version ${flow.version}. Give one another name or version, or for a hot reload use loom.register(flow, { replace: true }).`,
+      );
+    }
     this.all[known ? this.all.indexOf(known) : this.all.length] = flow;
-    return known ?? flow;
   }
 
   find(name: string, version: string): AnyFlow | undefined {

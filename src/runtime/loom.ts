@@ -16,7 +16,7 @@ import { resultOf, Starter } from "./commands/start.ts";
 import { ClosedError, InvalidInputError, messageOf } from "./errors.ts";
 import { FlowRegistry } from "./flow-registry.ts";
 import { checkFields, checkNumber } from "./limits.ts";
-import { PinCache } from "./pins.ts";
+import { Pins } from "./pins.ts";
 import { Results } from "./results.ts";
 import { summarize } from "./streams.ts";
 import { Worker } from "./worker/worker.ts";
@@ -69,11 +69,12 @@ export async function createLoom(options: LoomOptions): Promise<Loom> {
   const onError = reportTo(options.onError);
   checkNumber("concurrency", concurrency, 1);
   checkNumber("leaseMs", leaseMs, 100);
-  const flows = new FlowRegistry(options.flows ?? []);
+  const flows = new FlowRegistry();
+  for (const flow of options.flows ?? []) flows.add(flow, false);
 
   const store = isStore(options.store) ? options.store : await openStore(options.store, { schema: options.schema });
   const closeStore = async (): Promise<void> => (store === options.store ? undefined : store.close());
-  const pins = new PinCache(store);
+  const pins = new Pins(store);
   const results = new Results(store, (id) => worker?.resident(id) !== undefined);
   const newWorker = (): Worker =>
     new Worker({
@@ -129,16 +130,16 @@ export async function createLoom(options: LoomOptions): Promise<Loom> {
       requireHost(access, "roll back", how);
       return pins.rollback(name, how);
     }),
-    pins: whileOpen(async (name, caller) => {
-      requireHost(access, "read pins", caller);
-      return pins.list(name) as Promise<PinEntry<never>[]>;
+    pins: whileOpen(async (name, how) => {
+      requireHost(access, "read pins", how);
+      return pins.list(name, how?.last) as Promise<PinEntry<never>[]>;
     }),
     compact: whileOpen(async (how) => {
       requireHost(access, "compact", how);
       return compact(store, how?.olderThan);
     }),
-    register(flow): void {
-      flows.set(flow);
+    register(flow, { replace = false } = {}): void {
+      flows.add(flow, replace);
       worker?.poke();
     },
     drain: whileOpen(async ({ deadline } = {}) => {

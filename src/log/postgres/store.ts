@@ -1,7 +1,7 @@
 import { AppendQueue } from "../append-queue.ts";
 import { GroupCommit } from "../group-commit.ts";
 import type { OpenMode, PostgresPool } from "../open-store.ts";
-import { type ScanQueries, scanStreams } from "../scan.ts";
+import { type ScanQueries, scanStreams, streamNames } from "../scan.ts";
 import type { EventStore } from "../store.ts";
 import { commitBatch } from "./append.ts";
 import { Connection, type Query } from "./connection.ts";
@@ -80,6 +80,7 @@ export async function openPostgres(
     // A name with a NUL cannot exist, and would fail the reads batched with it.
     read: (stream, options) =>
       stream.includes("\0") ? Promise.resolve({ tip: 0, events: [] }) : reads.submit({ ...options, stream }),
+    names: (prefix) => streamNames(scanQueries(query, s), prefix),
     scan: (options) => scanStreams(scanQueries(query, s), options),
     now: () => Date.now() + offset,
     async close(): Promise<void> {

@@ -1,7 +1,7 @@
 import { AppendQueue, MAX_STREAM_EVENTS } from "../append-queue.ts";
 import { makesWork } from "../execution-index.ts";
 import type { OpenMode } from "../open-store.ts";
-import { type EventRow, type ScanQueries, type StreamHead, scanStreams, toEvent } from "../scan.ts";
+import { type EventRow, type ScanQueries, type StreamHead, scanStreams, streamNames, toEvent } from "../scan.ts";
 import { ROW_FIELDS } from "../shared-sql.ts";
 import type { Append, AppendResult, EventStore, ReadOptions, StreamSlice } from "../store.ts";
 import { appendAll } from "./append.ts";
@@ -102,6 +102,7 @@ export async function openSqlite(path: string, mode: OpenMode): Promise<EventSto
     executions,
     append: (request) => queue.submit(request),
     read: (stream, options = {}) => db.read(() => readStream(db, stream, options)),
+    names: (prefix) => streamNames(scanQueries(db), prefix),
     scan: (options) => scanStreams(scanQueries(db), options),
     erase: (stream) => db.write(() => erase(db, stream)),
     now: () => Date.now(),

@@ -1,4 +1,5 @@
 import { checkName } from "../limits.ts";
+import type { Served } from "../pin-history.ts";
 import { Call } from "../replay/call.ts";
 import type { FlowRun } from "../replay/flow-run.ts";
 import type { CallEntry } from "../replay/history.ts";
@@ -17,15 +18,16 @@ export class PinCall<Manifest> extends Call<Manifest | undefined> {
 
   begin(execution: Execution): void {
     const name = this.#name;
-    const read = (revision: number): void =>
-      execution.complete(this, "pin.read", JSON.stringify({ id: this.id, name, revision }));
-    const revision = this.run.pins.currentRevision(name);
-    if (typeof revision === "number") read(revision);
-    else execution.lookUp(revision, read);
+    const read = ({ revision, manifest }: Served): void => {
+      const fields = { id: this.id, name, revision };
+      execution.complete(this, "pin.read", JSON.stringify(fields), { ...fields, manifest });
+    };
+    const served = execution.host.pins.current(name);
+    if (served instanceof Promise) execution.lookUp(served, read);
+    else read(served);
   }
 
-  apply(entry: CallEntry): void {
-    if (entry.type === "pin.read")
-      this.succeed(this.run.pins.manifestAt(entry.name, entry.revision) as Manifest, entry.at);
+  apply(entry: CallEntry & { readonly manifest?: object }): void {
+    if (entry.type === "pin.read") this.succeed(entry.manifest as Manifest, entry.at);
   }
 }

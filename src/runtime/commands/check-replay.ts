@@ -48,7 +48,7 @@ export async function checkReplay(runtime: Runtime, id: string, caller: Caller |
         return progress === "delivered";
       },
     };
-    const run = new FlowRun(id, flow, history, runtime.pins, driver);
+    const run = new FlowRun(id, flow, history, driver);
     requestTurn(driver);
   });
   clearTimeout(stall);

@@ -5,7 +5,7 @@ import { ExecutionNotFoundError } from "../errors.ts";
 import type { Principal } from "../events.ts";
 import type { FlowRegistry } from "../flow-registry.ts";
 import { checkName } from "../limits.ts";
-import type { PinCache } from "../pins.ts";
+import type { Pins } from "../pins.ts";
 import type { Results } from "../results.ts";
 import { streamOf, summarize } from "../streams.ts";
 import type { Worker } from "../worker/worker.ts";
@@ -15,7 +15,7 @@ export interface Runtime {
   readonly store: EventStore;
   readonly access: AccessPolicy;
   readonly flows: FlowRegistry;
-  readonly pins: PinCache;
+  readonly pins: Pins;
   readonly results: Results;
   /** Undefined with `worker: false`. */
   readonly worker: Worker | undefined;

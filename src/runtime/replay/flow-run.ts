@@ -4,7 +4,6 @@ import type { AnyFlow } from "../flow.ts";
 import type { Settled } from "../lifecycle.ts";
 import { checkName } from "../limits.ts";
 import { Scores } from "../outcome.ts";
-import type { PinCache } from "../pins.ts";
 import { Blame } from "./blame.ts";
 import type { Call } from "./call.ts";
 import { Context } from "./context.ts";
@@ -27,7 +26,6 @@ export type Progress = "delivered" | "caught-up" | "waiting" | { readonly mismat
 export class FlowRun implements Races {
   readonly id: string;
   readonly history: History;
-  readonly pins: PinCache;
   readonly pending = new Map<string, Call>();
   readonly scores = new Scores();
   readonly labels = new Labels();
@@ -51,10 +49,9 @@ export class FlowRun implements Races {
   #cursor = -1;
   #stuck: { readonly cursor: number; overdue: boolean } | undefined;
 
-  constructor(id: string, flow: AnyFlow, history: History, pins: PinCache, driver: Driver) {
+  constructor(id: string, flow: AnyFlow, history: History, driver: Driver) {
     this.id = id;
     this.history = history;
-    this.pins = pins;
     this.chance = new Chance(history.started.seed);
     this.time = history.started.at;
     this.#flow = flow;

@@ -54,7 +54,7 @@ export class Execution implements Driver, Tenant {
     this.journal = new Journal(host.store, streamOf(id), position);
     this.tenure = new Tenure(host, this.journal, this, position.confirmedAt);
     this.span = Span.ofExecution(id, flow.name, position.tip === 0);
-    this.#run = new FlowRun(id, flow, history, host.pins, this);
+    this.#run = new FlowRun(id, flow, history, this);
     this.wake();
   }
 

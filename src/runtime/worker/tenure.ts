@@ -1,7 +1,7 @@
 import type { ExecutionState } from "../../log/execution-index.ts";
 import type { EventStore } from "../../log/store.ts";
 import { type Ending, stateAfter } from "../lifecycle.ts";
-import type { PinCache } from "../pins.ts";
+import type { Pins } from "../pins.ts";
 import type { Journal } from "./journal.ts";
 import type { Lease } from "./lease.ts";
 import { timerMs, type Waits } from "./waits.ts";
@@ -15,7 +15,7 @@ export type Departure =
 /** The worker, as an execution sees it. */
 export interface Host {
   readonly store: EventStore;
-  readonly pins: PinCache;
+  readonly pins: Pins;
   readonly lease: Lease;
   /** Whether an execution that only waits may stay in memory for a while. */
   hasRoom(): boolean;

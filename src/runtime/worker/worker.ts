@@ -5,7 +5,7 @@ import { endExecution } from "../end-execution.ts";
 import type { AnyFlow } from "../flow.ts";
 import type { FlowRegistry } from "../flow-registry.ts";
 import type { Ending } from "../lifecycle.ts";
-import type { PinCache } from "../pins.ts";
+import type { Pins } from "../pins.ts";
 import type { Results } from "../results.ts";
 import { idOf } from "../streams.ts";
 import type { Execution } from "./execution.ts";
@@ -19,7 +19,7 @@ import { timerMs } from "./waits.ts";
 export interface WorkerOptions {
   readonly store: EventStore;
   readonly flows: FlowRegistry;
-  readonly pins: PinCache;
+  readonly pins: Pins;
   readonly results: Results;
   readonly concurrency: number;
   readonly leaseMs: number;
@@ -29,7 +29,7 @@ export interface WorkerOptions {
 /** Holds a lease, claims executions of the flows it knows, and brings them their mail. */
 export class Worker implements IntakeHost {
   readonly store: EventStore;
-  readonly pins: PinCache;
+  readonly pins: Pins;
   readonly lease: Lease;
   readonly #options: WorkerOptions;
   readonly #residents = new TurnoverMap<string, Execution>();
