@@ -6,12 +6,12 @@ const QUIET_MS = 500;
 
 /** Shows a long reading on a terminal's standard error, and clears the line after. */
 export class Progress {
-  readonly #started = performance.now();
+  readonly #started = Date.now();
   #bar: SingleBar | undefined;
 
   /** `share` is how much of a file has been read. A store's size is not known. */
   async update(steps: number, share?: number): Promise<void> {
-    if (!process.stderr.isTTY || performance.now() - this.#started < QUIET_MS) return;
+    if (!process.stderr.isTTY || Date.now() - this.#started < QUIET_MS) return;
     const percent = Math.floor((share ?? 0) * 100);
     if (!this.#bar) {
       const { SingleBar, Presets } = (await import("cli-progress")).default;

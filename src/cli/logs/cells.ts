@@ -7,8 +7,6 @@ import { type Notation, numberIn, shortDecimal } from "./numbers.ts";
 /** How R, SQL and Postgres's COPY write a missing value. */
 const MISSING = /^\s*(?:NA|NULL|null|\\N|)\s*$/;
 const BOOLEAN = /^(?:true|false)$/i;
-/** Text that is no number or boolean, and needs no tidying. */
-const WORD = /^(?!true$|false$)[a-z][!-~]*$/i;
 /** A postcode or a long id would lose digits as a number. */
 const IDENTIFIER = /^(?:0\d+|\d{16,})$/;
 
@@ -48,14 +46,27 @@ export function numberCell(cell: unknown, notation: Notation): number | undefine
 
 /** A text cell as a field of the context. */
 export function contextCell(cell: string, notation: Notation): Json | undefined {
+  if (cell === "") return undefined;
   const short = shortDecimal(cell, notation);
   if (short >= 0) return short;
-  if (WORD.test(cell)) return cell;
+  if (isWord(cell)) return cell;
   const text = cell.trim();
   if (text === "") return undefined;
   const value = numberIn(text, notation);
   if (value === undefined) return booleanIn(text) ?? text.normalize();
   return Number.isFinite(value) && !IDENTIFIER.test(text) ? value : text;
+}
+
+/** Text that is no number or boolean, and needs no tidying: a letter, then printable ASCII. */
+function isWord(text: string): boolean {
+  const first = text.charCodeAt(0) | 32;
+  if (!(first >= 97 && first <= 122)) return false;
+  for (let i = 1; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    if (code < 33 || code > 126) return false;
+  }
+  const mayBeBoolean = (first === 116 && text.length === 4) || (first === 102 && text.length === 5);
+  return !(mayBeBoolean && BOOLEAN.test(text));
 }
 
 function booleanIn(text: string): boolean | undefined {

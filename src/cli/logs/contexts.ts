@@ -12,39 +12,50 @@ export function contextReader(
   notation: Notation,
 ): CellReader<Context | undefined> {
   const nested = columns.find((column: Column) => foldName(column.name) === "context");
-  const value = (cell: unknown): unknown =>
-    file.delimiter ? contextCell(cell as string, notation) : (cell ?? undefined);
+  const value = file.delimiter
+    ? (cell: unknown): unknown => contextCell(cell as string, notation)
+    : (cell: unknown): unknown => cell ?? undefined;
   const readNested = cellReader(nested, (cell: unknown) => objectIn(cell) ?? fieldOf(nested, value(cell)));
   // Assigning `__proto__` would set the context's prototype, and no policy could read it as a field.
   const flat = columns.filter((column: Column) => column !== nested && column.name !== "__proto__");
   if (flat.length === 0) return readNested;
-  const names = flat.map((column: Column) => column.name);
-  const aliases = aliasesOf(names);
-  const fill = filler(flat, value);
+  const prototype = aliasesOf(flat.map((column: Column) => column.name)) ?? Object.prototype;
+  const RowContext = contextClass(flat, value, prototype);
 
   return (row: Row): Context => {
-    const context = nested ? { ...readNested(row) } : {};
+    const inner = readNested(row);
     try {
-      fill(context, row);
+      const gaps: string[] = [];
+      const context = new RowContext(row, gaps);
+      // Had they been passed over, V8 would make a class for each pattern of gaps, which takes ten times as long.
+      for (const name of gaps) delete context[name];
+      return inner ? Object.setPrototypeOf({ ...inner, ...context }, prototype) : (context as Context);
     } catch (error) {
       // Read again one by one, so that the refusal names its column.
       for (const column of flat) cellReader(column, value)(row);
       throw error;
     }
-    return aliases ? Object.setPrototypeOf(context, aliases) : context;
   };
 }
 
 /**
- * Compiled for the file, since V8 stores a field that the code names several times faster than one that a
- * variable names, and keeps a wide context out of its slow dictionary form. Names go in as JSON strings.
+ * Gives an object a field for each column, and lists in `gaps` those without a value. It is compiled for the file, since
+ * V8 makes room at once for all the fields that a constructor names. Names go in as JSON strings.
  */
-function filler(columns: readonly Column[], value: (cell: unknown) => unknown): (context: object, row: Row) => void {
-  const stores = columns.map(
-    ({ name, place }: Column) =>
-      `if ((field = value(row[${place}])) !== undefined) context[${JSON.stringify(name)}] = field;`,
-  );
-  return new Function("value", `return (context, row) => { let field; ${stores.join("\n")} };`)(value);
+function contextClass(
+  columns: readonly Column[],
+  value: (cell: unknown) => unknown,
+  prototype: object,
+): new (
+  row: Row,
+  gaps: string[],
+) => Record<string, unknown> {
+  const stores = columns.map(({ name, place }: Column) => {
+    const key = JSON.stringify(name);
+    return `if ((this[${key}] = value(row[${place}])) === undefined) gaps.push(${key});`;
+  });
+  const make = new Function("value", `return function (row, gaps) { ${stores.join("\n")} };`)(value);
+  return Object.assign(make, { prototype });
 }
 
 /**

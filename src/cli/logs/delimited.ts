@@ -30,12 +30,13 @@ async function* readRows(file: RowFile, header: Header, encoding?: string): Asyn
   let width: number | undefined;
 
   for await (const { text, progress, last } of readText(file.path, encoding)) {
-    const input = unfinished + text;
     // A long row is parsed again only when it has doubled, or the time for it would grow with its square.
-    if (!last && input.length < 2 * tried) {
-      unfinished = input;
+    if (!last && unfinished.length + text.length < 2 * tried) {
+      unfinished += text;
       continue;
     }
+    // Unlike `+`, this makes one flat string, whose characters are quicker to reach.
+    const input = [unfinished, text].join("");
     const { data: rows, errors, meta }: Papa.ParseResult<string[] | undefined> = parser.parse(input, 0, !last);
     unfinished = input.slice(meta.cursor);
     tried = Math.min(unfinished.length, LOG_LIMITS.rowLength / 2);

@@ -42,6 +42,18 @@ describe("columns", () => {
     expect(Object.entries(step.context)).toEqual([[name, 7]]);
   });
 
+  test("an empty cell gives no field, and leaves one of the nested context standing", async () => {
+    const steps = await csv('action,reward,User Age,plan,context\na,1,,pro,\na,1,3,,"{""plan"":""free""}"\n');
+    expect(steps.map(({ context }) => Object.entries(context))).toEqual([
+      [["plan", "pro"]],
+      [
+        ["plan", "free"],
+        ["User Age", 3],
+      ],
+    ]);
+    expect(steps.map(({ context }) => context.userAge)).toEqual([undefined, 3]);
+  });
+
   test("two columns of one name are refused", async () => {
     await expect(csv("action,reward,reward\na,1,0\n")).rejects.toThrow(/two columns named "reward"/);
     await expect(csv("action,reward,Reward\na,1,0\n")).rejects.toThrow(/each could be "reward"/);

@@ -12,8 +12,6 @@ import { type RowFile, rowError } from "./rows.ts";
 import { type RowTrajectory, rowReader, type StepOptions } from "./steps.ts";
 import { type Survey, surveyRows } from "./survey.ts";
 
-const FIRST_ROWS = 20_000;
-
 export interface FileLogOptions extends StepOptions {
   /** Leaves out rows from after this time. */
   readonly until?: number;
@@ -34,7 +32,7 @@ export async function withFileLog<Result>(
   use: (log: FileLog) => Promise<Result>,
 ): Promise<Result> {
   const file = await openRows(path, options);
-  const first = await surveyRows(file, options, FIRST_ROWS);
+  const first = await surveyRows(file, options, "glance");
   if (first.sample.length === 0)
     throw new InvalidInputError(`${path} has no rows of data. A log has one for each decision.`);
   if (!file.gainsColumns) checkedLayout(file, first, options);
@@ -42,7 +40,7 @@ export async function withFileLog<Result>(
     return await use(logOf(file, first, options));
   } catch (error) {
     if (first.complete || !(error instanceof InvalidInputError)) throw error;
-    const whole = await surveyRows(file, options, Number.POSITIVE_INFINITY);
+    const whole = await surveyRows(file, options, "whole");
     if (whole.actions.size === first.actions.size && whole.columns.length === first.columns.length) throw error;
     return use(logOf(file, whole, options));
   }

@@ -12,7 +12,9 @@ export function saved(name: string, content: string | Uint8Array): string {
 export function readTrajectories(path: string, options: FileLogOptions = {}) {
   return withFileLog(path, options, async (log) => {
     const all = [];
-    for await (const page of log.pages()) all.push(...page);
+    for await (const page of log.pages())
+      for (const { executionId, unit, steps } of page)
+        all.push({ executionId, unit, steps: steps.map((step) => ({ ...step, context: step.context })) });
     return all;
   });
 }

@@ -1,13 +1,13 @@
-import type { Context, Step, Trajectory } from "../../learning/index.ts";
+import { type Context, InvalidInputError, type Step, type Trajectory } from "../../learning/index.ts";
 import { actionSetOf } from "./action-set.ts";
 import { cellReader, notationOf } from "./cell-reader.ts";
 import { nameCell, numberCell, timeCell } from "./cells.ts";
-import { choiceReader } from "./choices.ts";
+import { choiceReader, type LoggedChoice } from "./choices.ts";
 import type { Layout } from "./columns.ts";
 import { contextReader } from "./contexts.ts";
 import { checkExportFormat } from "./export-format.ts";
 import type { LogFlags } from "./log-flags.ts";
-import type { Row, RowFile } from "./rows.ts";
+import { type Row, type RowFile, rowError } from "./rows.ts";
 import type { Survey } from "./survey.ts";
 
 export interface StepOptions extends LogFlags {
@@ -40,6 +40,38 @@ class NumberedRow implements RowTrajectory {
   }
 }
 
+/** Builds its context when first asked, since a report and most of a trainer's first pass never ask. */
+class RowStep implements Step<unknown> {
+  declare decisionId: string;
+  declare at: number | undefined;
+  declare reward: number | undefined;
+  declare readonly actions: readonly unknown[];
+  declare readonly action: unknown;
+  declare readonly propensity: number | undefined;
+  declare readonly probabilities: readonly number[] | undefined;
+  #context: Context | undefined;
+  readonly #row: Row;
+  readonly #number: number;
+  readonly #read: ContextAt;
+
+  constructor(choice: LoggedChoice, row: Row, number: number, read: ContextAt) {
+    this.actions = choice.actions;
+    this.action = choice.action;
+    this.propensity = choice.propensity;
+    this.probabilities = choice.probabilities;
+    this.#row = row;
+    this.#number = number;
+    this.#read = read;
+  }
+
+  get context(): Context | undefined {
+    this.#context ??= this.#read(this.#row, this.#number);
+    return this.#context;
+  }
+}
+
+type ContextAt = (row: Row, number: number) => Context | undefined;
+
 const UNREAD: Context = Object.freeze({});
 
 export function rowReader(
@@ -60,20 +92,19 @@ export function rowReader(
   const unread = options.ignoresContext && !provenance && layout.context.length > 0;
   const readContext = unread ? (): Context => UNREAD : contextReader(file, layout.context, notation);
 
+  function contextAt(row: Row, number: number): Context | undefined {
+    try {
+      return readContext(row);
+    } catch (error) {
+      throw error instanceof InvalidInputError ? rowError(file, number, error.message) : error;
+    }
+  }
+
   function plain(row: Row, number: number): RowTrajectory {
-    const { actions, action, propensity, probabilities } = readChoice(row);
-    const decisionId = readName(row) ?? options.action ?? "action";
-    const reward = readReward(row) ?? options.missingReward;
-    const step = {
-      decisionId,
-      at: readTime(row),
-      context: readContext(row),
-      actions,
-      action,
-      propensity,
-      probabilities,
-      reward,
-    };
+    const step = new RowStep(readChoice(row), row, number, contextAt);
+    step.decisionId = readName(row) ?? options.action ?? "action";
+    step.reward = readReward(row) ?? options.missingReward;
+    step.at = readTime(row);
     return new NumberedRow(file.noun, number, readUnit(row), step);
   }
   if (!provenance) return plain;
@@ -85,7 +116,7 @@ export function rowReader(
     const id = exactText(row[provenance.policyId.place]);
     const policy = id === undefined ? undefined : { id, version: exactText(row[provenance.policyVersion.place]) ?? "" };
     const decisionId = exactText(row[provenance.decisionId.place]) ?? step.decisionId;
-    steps[0] = { ...step, decisionId, name: step.decisionId, policy };
+    steps[0] = { ...step, context: readContext(row), decisionId, name: step.decisionId, policy };
     return { executionId: exactText(row[provenance.executionId.place]) ?? executionId, unit, steps };
   };
 }

@@ -6,6 +6,8 @@ import type { LogFlags } from "./log-flags.ts";
 import { LOG_LIMITS, type Row, type RowFile, rowError } from "./rows.ts";
 
 const SAMPLE_ROWS = 200;
+/** A glance ends at `rows`, or from `cells` on once `quiet` of what it has read has shown nothing new. */
+const GLANCE = { rows: 20_000, cells: 50_000, quiet: 0.9 };
 
 /** What must be known of a file before its first row can become a step. */
 export interface Survey {
@@ -23,18 +25,22 @@ interface Taken {
   readonly names: DecisionNames;
 }
 
-/** Reads at least `limit` rows, if there are that many. */
-export async function surveyRows(file: RowFile, flags: LogFlags, limit: number): Promise<Survey> {
+/** A glance reads only the first rows. */
+export async function surveyRows(file: RowFile, flags: LogFlags, extent: "glance" | "whole"): Promise<Survey> {
   const { path } = file;
   const sample: Row[] = [];
   const actions = new Map<string, number>();
   let names: readonly string[] = [];
   let taken: Partial<Taken> | undefined;
   let seen = 0;
+  let lastNews = 0;
+  const isSettled = (): boolean =>
+    seen >= SAMPLE_ROWS && seen * names.length >= GLANCE.cells && seen - lastNews >= GLANCE.quiet * seen;
 
   for await (const { columns, rows, firstRow } of file.pages()) {
-    if (seen >= limit) return { columns: names, sample, actions, complete: false };
-    if (columns.length !== names.length) names = [...columns];
+    if (extent === "glance" && (seen >= GLANCE.rows || isSettled()))
+      return { columns: names, sample, actions, complete: false };
+    if (columns.length !== names.length) [names, lastNews] = [[...columns], seen];
     for (let i = 0; i < rows.length; i++) {
       const row = rows[i];
       if (!row) continue;
@@ -43,6 +49,7 @@ export async function surveyRows(file: RowFile, flags: LogFlags, limit: number):
       if (!taken.action || !taken.names?.accepts(row)) continue;
       const action = nameIn(row[taken.action.place]);
       if (action === undefined || actions.has(action)) continue;
+      lastNews = seen;
       if (actions.set(action, firstRow + i).size > LOG_LIMITS.actions) throw tooManyActions(file, firstRow + i);
     }
   }
