@@ -75,9 +75,10 @@ export function multiply(matrix: Float64Array, vector: Float64Array): Float64Arr
 /** The Cholesky factor of `matrix` with `ridge` added to its diagonal. */
 export function factorize(matrix: Float64Array, ridge: Float64Array): Float64Array {
   const factor = matrix.slice();
-  for (let i = 0; i < ridge.length; i++) {
+  for (let i = 0, done = 0; i < ridge.length; i++) {
+    if (i % 4 === 0) done = i + 4 <= ridge.length ? factorFourRows(factor, i) : 0;
     const row = triangle(i);
-    for (let j = 0; j < i; j++) {
+    for (let j = done; j < i; j++) {
       const other = triangle(j);
       const rest = (factor[row + j] as number) - dot(factor, row, factor, other, j);
       factor[row + j] = rest / (factor[other + j] as number);
@@ -87,6 +88,34 @@ export function factorize(matrix: Float64Array, ridge: Float64Array): Float64Arr
     factor[row + i] = Math.sqrt(rest + (ridge[i] as number));
   }
   return factor;
+}
+
+/** Does the columns before `first` of four rows together, whose sums need not wait for each other. Returns how many. */
+function factorFourRows(factor: Float64Array, first: number): number {
+  const row0 = triangle(first);
+  const row1 = triangle(first + 1);
+  const row2 = triangle(first + 2);
+  const row3 = triangle(first + 3);
+  for (let j = 0; j < first; j++) {
+    const other = triangle(j);
+    let sum0 = 0;
+    let sum1 = 0;
+    let sum2 = 0;
+    let sum3 = 0;
+    for (let k = 0; k < j; k++) {
+      const value = factor[other + k] as number;
+      sum0 += (factor[row0 + k] as number) * value;
+      sum1 += (factor[row1 + k] as number) * value;
+      sum2 += (factor[row2 + k] as number) * value;
+      sum3 += (factor[row3 + k] as number) * value;
+    }
+    const pivot = factor[other + j] as number;
+    factor[row0 + j] = ((factor[row0 + j] as number) - sum0) / pivot;
+    factor[row1 + j] = ((factor[row1 + j] as number) - sum1) / pivot;
+    factor[row2 + j] = ((factor[row2 + j] as number) - sum2) / pivot;
+    factor[row3 + j] = ((factor[row3 + j] as number) - sum3) / pivot;
+  }
+  return first;
 }
 
 /** The x with M x = `target`, given M's factor. */

@@ -11,6 +11,13 @@ import type { SampledStep } from "./survey.ts";
 type Drawn = SampledStep & { readonly propensity: number };
 type Values = (Leaf | undefined)[];
 
+/** Rows, grouped by some value of theirs. */
+interface Groups {
+  /** Each row's group. */
+  readonly of: readonly number[];
+  readonly sizes: readonly number[];
+}
+
 /** Those of `paths` that give away the action or the reward. */
 export function hindsightFields(sample: readonly SampledStep[], paths: readonly string[]): string[] {
   const rows = independentDraws(sample);
@@ -28,15 +35,22 @@ export function hindsightFields(sample: readonly SampledStep[], paths: readonly 
   const anything = new Foretelling();
   for (const { action, propensity } of rows) anything.add("", action, propensity);
 
+  const rewards = grouped(rows.map(({ reward }) => reward));
+
   return paths.filter((path) => {
     const values = columns.get(path) as Values;
-    const kinds = values.map(kindOf);
-    const [usual] = heaviest(kinds, () => 1);
+    const kinds = grouped(values.map(kindOf));
+    const usual = placeOfGreatest(kinds.sizes);
+    const unusual: number[] = [];
     const byKind = new Foretelling();
-    for (const [i, { action, propensity }] of rows.entries())
-      if (kinds[i] !== usual) byKind.add(kinds[i], action, propensity);
+    for (let i = 0; i < rows.length; i++) {
+      if (kinds.of[i] === usual) continue;
+      const { action, propensity } = rows[i] as Drawn;
+      byKind.add(kinds.of[i], action, propensity);
+      unusual.push(i);
+    }
     if (byKind.shown && byKind.meanGain > Math.max(0, anything.meanGain) + 0.25) return true;
-    return marksReward(rows, (i) => kinds[i] !== usual) || copiesReward(rows, values);
+    return marksReward(rows, rewards, unusual) || copiesReward(rows, values);
   });
 }
 
@@ -57,13 +71,18 @@ function kindOf(value: Leaf | undefined): Leaf | undefined {
 }
 
 /** Whether the marked rows have one reward whatever the action, which the others seldom have. No choice needs such a mark. */
-function marksReward(rows: readonly Drawn[], isMarked: (row: number) => boolean): boolean {
-  const marked = rows.filter((_, i) => isMarked(i));
-  const rewards = marked.map(({ reward }) => reward);
-  const [reward, share] = heaviest(rewards, (i) => 1 / (marked[i] as Drawn).propensity);
-  if (!(share >= 0.95)) return false;
-  const alike = rows.filter((row) => row.reward === reward).length;
-  const elsewhere = rows.filter((row, i) => row.reward === reward && !isMarked(i)).length;
+function marksReward(rows: readonly Drawn[], rewards: Groups, marked: readonly number[]): boolean {
+  const weights = new Float64Array(rewards.sizes.length);
+  let total = 0;
+  for (const i of marked) {
+    const weight = 1 / (rows[i] as Drawn).propensity;
+    (weights[rewards.of[i] as number] as number) += weight;
+    total += weight;
+  }
+  const reward = placeOfGreatest(weights);
+  if (!((weights[reward] as number) / total >= 0.95)) return false;
+  const alike = rewards.sizes[reward] as number;
+  const elsewhere = alike - marked.filter((i) => rewards.of[i] === reward).length;
   const unlikely = marked.length * Math.log(rows.length / alike) > 15;
   return unlikely && elsewhere <= 0.1 * (rows.length - marked.length);
 }
@@ -72,7 +91,8 @@ function marksReward(rows: readonly Drawn[], isMarked: (row: number) => boolean)
 function copiesReward(rows: readonly Drawn[], values: Values): boolean {
   const n = rows.length;
   let [x, y, xx, yy, xy] = [0, 0, 0, 0, 0];
-  for (const [i, { reward }] of rows.entries()) {
+  for (let i = 0; i < n; i++) {
+    const { reward } = rows[i] as Drawn;
     const value = values[i];
     const amount = typeof value === "number" ? value : 0;
     x += amount;
@@ -85,18 +105,23 @@ function copiesReward(rows: readonly Drawn[], values: Values): boolean {
   return n >= 100 && spread > 0 && (n * xy - x * y) ** 2 > 0.999 * spread;
 }
 
-/** The item with the most weight, and its share of all the weight. */
-function heaviest<Item>(items: readonly Item[], weightAt: (place: number) => number): [Item | undefined, number] {
-  const weights = new Map<Item, number>();
-  let best: Item | undefined;
-  let most = 0;
-  let total = 0;
-  for (let i = 0; i < items.length; i++) {
-    const item = items[i] as Item;
-    const weight = (weights.get(item) ?? 0) + weightAt(i);
-    weights.set(item, weight);
-    total += weightAt(i);
-    if (weight > most) [best, most] = [item, weight];
-  }
-  return [best, most / total];
+function grouped(values: Values): Groups {
+  const groups = new Map<Leaf | undefined, number>();
+  const sizes: number[] = [];
+  const of = values.map((value) => {
+    let group = groups.get(value);
+    if (group === undefined) {
+      group = sizes.push(0) - 1;
+      groups.set(value, group);
+    }
+    (sizes[group] as number)++;
+    return group;
+  });
+  return { of, sizes };
+}
+
+function placeOfGreatest(values: ArrayLike<number>): number {
+  let best = 0;
+  for (let i = 1; i < values.length; i++) if ((values[i] as number) > (values[best] as number)) best = i;
+  return best;
 }

@@ -10,6 +10,7 @@
 import type { SparseVector } from "../linear/encoder.ts";
 import type { Estimate, LinearModel } from "../linear/model.ts";
 import { addOuterProduct, diagonalOf, dot, factorize, invert, multiply, solve, triangle } from "../linear/symmetric.ts";
+import { type GiveWay, mapGivingWay } from "./give-way.ts";
 
 /** In rows' worth of evidence. */
 const PENALTY = { first: 10, least: 1, most: 1e5 };
@@ -49,21 +50,33 @@ interface Residual {
   readonly squares: number;
 }
 
+interface Solution {
+  /** Of each action's weights from the average. */
+  readonly differences: readonly Float64Array[];
+  /** The variance of a reward about its prediction. */
+  readonly noise: number;
+}
+
 /** `offset` was taken off every reward that went into the sums, and is put back here. */
-export function fit(sums: Map<string, Sums>, size: number, offset: number): Pick<LinearModel, "actions" | "unseen"> {
+export async function fit(
+  sums: Map<string, Sums>,
+  size: number,
+  offset: number,
+  giveWay: GiveWay,
+): Promise<Pick<LinearModel, "actions" | "unseen">> {
   const all = [...sums.values()];
   const rows = all.reduce((total, action) => total + action.rows, 0);
   const average = pooledWeights(all, size);
-  const residuals = all.map((action) => residualOf(action, average));
+  const residuals = await mapGivingWay(all, giveWay, (action) => residualOf(action, average));
   (average[0] as number) += offset;
 
   let penalties: Float64Array = new Float64Array(size).fill(PENALTY.first);
   const affordable = Math.floor(REFINING_BUDGET / ((all.length * size ** 3) / 6));
   for (let round = Math.min(Math.max(affordable, 1), MAX_REFINEMENTS); round > 0; round--) {
-    penalties = refine(residuals, penalties, rows);
+    penalties = refine(residuals, penalties, await solveAll(residuals, penalties, rows, giveWay));
   }
 
-  const { differences, noise } = solveAll(residuals, penalties, rows);
+  const { differences, noise } = await solveAll(residuals, penalties, rows, giveWay);
   // A short log cannot show that actions have the same base rate, so the doubt about that is kept.
   const doubt = penalties.with(0, Math.min(penalties[0] as number, PENALTY.first));
   const whole = all.length * triangle(size) <= MAX_COVARIANCES;
@@ -71,7 +84,7 @@ export function fit(sums: Map<string, Sums>, size: number, offset: number): Pick
     weights: Array.from(weights, rounded),
     covariance: Array.from(spread, (value) => rounded(noise * value)),
   });
-  const actions = [...sums].map(([action, { rows }], a) => {
+  const actions = await mapGivingWay(sums, giveWay, ([action, { rows }], a) => {
     const { gram, diagonal } = residuals[a] as Residual;
     const weights = (differences[a] as Float64Array).map((difference, j) => difference + (average[j] as number));
     const spread = whole
@@ -108,14 +121,14 @@ function residualOf({ gram, moment, squares }: Sums, average: Float64Array): Res
   };
 }
 
-/** Each action's differences from the average, and the variance of a reward about its prediction. */
-function solveAll(
+async function solveAll(
   residuals: readonly Residual[],
   penalties: Float64Array,
   rows: number,
-): { differences: Float64Array[]; noise: number } {
+  giveWay: GiveWay,
+): Promise<Solution> {
   let unexplained = 0;
-  const differences = residuals.map(({ gram, moment, squares }) => {
+  const differences = await mapGivingWay(residuals, giveWay, ({ gram, moment, squares }) => {
     const difference = solve(factorize(gram, penalties), moment);
     unexplained += squares - dot(difference, 0, moment, 0, moment.length);
     return difference;
@@ -124,8 +137,11 @@ function solveAll(
 }
 
 /** One step of MacKay's evidence update, with each feature's degrees of freedom read off the diagonal. */
-function refine(residuals: readonly Residual[], penalties: Float64Array, rows: number): Float64Array {
-  const { differences, noise } = solveAll(residuals, penalties, rows);
+function refine(
+  residuals: readonly Residual[],
+  penalties: Float64Array,
+  { differences, noise }: Solution,
+): Float64Array {
   return penalties.map((penalty, j) => {
     let freedom = 0;
     let squares = 0;

@@ -5,15 +5,14 @@ import {
   InvalidInputError,
   indexOfAction,
   LimitExceededError,
-  pagesOf,
   type Step,
   seededRandom,
   show,
   type Trajectory,
-  type TrajectorySource,
 } from "../../learning/index.ts";
 import { actionKey } from "../actions.ts";
 import { Foretelling } from "./foretelling.ts";
+import type { GiveWay } from "./give-way.ts";
 
 const MAX_ACTIONS = 5_000;
 /** Keeps sums of squares finite. */
@@ -103,11 +102,12 @@ export class Survey {
 
 /** Visits the steps in order, for as long as `visit` returns true. */
 export async function readSteps<A>(
-  log: TrajectorySource<A>,
-  signal: AbortSignal | undefined,
+  pages: AsyncIterable<readonly Trajectory<A>[]>,
+  giveWay: GiveWay,
   visit: (step: Step<A>, trajectory: Trajectory<A>) => boolean,
 ): Promise<void> {
-  for await (const page of pagesOf(log, signal)) {
+  for await (const page of pages) {
     for (const trajectory of page) for (const step of trajectory.steps) if (!visit(step, trajectory)) return;
+    await giveWay();
   }
 }

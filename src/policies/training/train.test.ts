@@ -124,6 +124,19 @@ test("any JSON trains a policy that survives its file and makes sound choices", 
   );
 });
 
+test("a long fit lets timers run, and stops at its signal", async () => {
+  const context = (random) => ({ vector: Array.from({ length: 250 }, random) });
+  const log = simulatedLog({ rows: 600, actions: [...Array(200).keys()], context, chance: () => 0.5 });
+  const stop = new AbortController();
+  let passes = 0;
+  function* pages() {
+    yield log;
+    if (++passes === 2) setTimeout(() => stop.abort());
+  }
+  await expect(train({ pages }, { holdOut: 0, signal: stop.signal })).rejects.toThrow(/aborted/);
+  expect(passes).toBe(2);
+});
+
 describe("a log with times", () => {
   const log = changed(simulatedLog({ ...SLOPED, rows: 1000 }), (_, n) => ({ at: (n * 7) % 1000 }));
 

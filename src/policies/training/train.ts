@@ -2,6 +2,7 @@ import {
   checkName,
   checkNumber,
   InvalidInputError,
+  pagesOf,
   refuseUnknownOptions,
   show,
   type TrajectorySource,
@@ -13,6 +14,7 @@ import { trainedPolicy } from "../linear/trained-policy.ts";
 import { checkShare } from "../options.ts";
 import type { PortablePolicy } from "../policy-file.ts";
 import { chooseFeatures } from "./choose-features.ts";
+import { givingWay } from "./give-way.ts";
 import { hindsightFields } from "./hindsight.ts";
 import { fit, Sums } from "./regression.ts";
 import { type Split, splitOf } from "./split.ts";
@@ -74,9 +76,11 @@ export async function trainPolicy<A = string>(
   const { id, algorithm, holdOut, alpha, epsilon, maxFeatures, screenFields } = settingsOf(options);
   const open = typeof log === "function" ? log : (): TrajectorySource<A> => log;
 
+  const giveWay = givingWay(options.signal);
+
   const survey = new Survey();
   const recorder = new RowRecorder();
-  await readSteps(open(), options.signal, (step, trajectory) => {
+  await readSteps(pagesOf(open(), options.signal), giveWay, (step, trajectory) => {
     survey.add(step, trajectory);
     recorder.surveyed(step);
     return true;
@@ -89,6 +93,7 @@ export async function trainPolicy<A = string>(
     sample.map(({ context }) => context),
     Math.min(maxFeatures, room),
   );
+  await giveWay();
   const hindsight = screenFields
     ? hindsightFields(
         sample,
@@ -103,7 +108,7 @@ export async function trainPolicy<A = string>(
   let trained = 0;
   let read = 0;
   let reachedEnd = false;
-  await readSteps(open(), options.signal, (step, { unit }) => {
+  await readSteps(pagesOf(open(), options.signal), giveWay, (step, { unit }) => {
     read++;
     if (!split.trains({ place: trained, at: step.at, unit })) {
       reachedEnd = split.by === "order";
@@ -127,7 +132,13 @@ export async function trainPolicy<A = string>(
   if (trained === 0)
     throw new InvalidInputError("Nothing to train on: every unit was held out. Log more units, or lower holdOut.");
 
-  const model = { kind: algorithm, alpha, epsilon, fields, ...fit(sums, features, survey.firstReward) };
+  const model = {
+    kind: algorithm,
+    alpha,
+    epsilon,
+    fields,
+    ...(await fit(sums, features, survey.firstReward, giveWay)),
+  };
   const seen = split.mark ?? { trainingRows: recorder.finish() };
   return {
     policy: trainedPolicy<A>({ id, model, ...seen }),
