@@ -63,6 +63,16 @@ describe.each(STORE_KINDS)("the %s store", (kind) => {
     expect(held.map(({ events }) => events.map(({ data }) => data).join(""))).toEqual(["2", "1", "2", "1", "2", "12"]);
   });
 
+  test("lets timers run during an endless loop of reads", async () => {
+    const store = await open();
+    let fired = false;
+    setTimeout(() => {
+      fired = true;
+    });
+    for (let reads = 0; !fired && reads < 1_000_000; reads++) await store.read("a");
+    expect(fired).toBe(true);
+  });
+
   test("lets a conflict or a bad append fail alone", async () => {
     const store = await open();
     const appends = [

@@ -86,6 +86,7 @@ export interface RowFilter {
   readonly statuses?: readonly ExecutionStatus[];
   readonly parent?: string;
   readonly owner?: string;
+  readonly updatedSince?: number;
   readonly updatedBefore?: number;
   /** Only rows with a lower `n`. */
   readonly before?: number;

@@ -67,6 +67,7 @@ function newest(streams: string, filter: RowFilter, sql: Dialect, condition: str
       const value = filter[key];
       return value !== undefined && `${key === lead ? key : sql.aside(key)} = ${sql.value(value)}`;
     }),
+    filter.updatedSince !== undefined && `updated_at >= ${sql.value(Math.ceil(filter.updatedSince))}`,
     filter.updatedBefore !== undefined && `updated_at < ${sql.value(Math.ceil(filter.updatedBefore))}`,
     filter.before !== undefined && `n < ${sql.value(filter.before)}`,
   ];

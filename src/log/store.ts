@@ -2,7 +2,7 @@
  * The log is a set of named streams. A stream only grows, and only at the tip its writer expects, so
  * of two writers one wins and the other is told. An append is durable when its promise resolves.
  *
- * Names are `kind/rest`. The runtime owns `execution/` and `pin/`.
+ * Names are `kind/rest`. The runtime owns `execution/`, `pin/` and `compaction/`.
  */
 
 import type { ExecutionChange, ExecutionIndex, ExecutionRow } from "./execution-index.ts";

@@ -1,4 +1,4 @@
-import { defineFlow } from "loom-runtime";
+import { createLoom, defineFlow } from "loom-runtime";
 import { describe, expect, test, vi } from "vitest";
 import { eventsOf, openLoom, reaches } from "../support/looms.ts";
 import { STORE_KINDS } from "../support/stores.ts";
@@ -117,5 +117,20 @@ describe.each(STORE_KINDS)("retry, fork and compact on %s", (kind) => {
     expect(await loom.run(flow, false, { id: "done" })).toBe("result");
     expect(await loom.recordOutcome("done", { decisionId: "d", key: "k", score: 1 })).toEqual({ appended: true });
     await expect(loom.fork("done", { override: { d: "b" } })).rejects.toThrow(/compaction/);
+  });
+
+  test("compaction goes on from where it last got to", async () => {
+    const HOUR = 3_600_000;
+    const flow = defineFlow("f", (ctx) => ctx.step("s", () => 1));
+    const today = await openLoom(kind, [flow]);
+    await today.run(flow, null, { id: "x" });
+    const read = vi.fn(today.store.read);
+    const store = { ...today.store, read, now: () => today.store.now() + 24 * HOUR };
+    const tomorrow = await createLoom({ store, worker: false });
+    expect(await tomorrow.compact({ olderThan: 25 * HOUR })).toEqual({ compacted: 0 });
+    expect(await tomorrow.compact({ olderThan: 23 * HOUR })).toEqual({ compacted: 1 });
+    read.mockClear();
+    expect(await tomorrow.compact({ olderThan: 0 })).toEqual({ compacted: 0 });
+    expect(read.mock.calls.map(([stream]) => stream)).not.toContain("execution/x");
   });
 });

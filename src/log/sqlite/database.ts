@@ -6,6 +6,7 @@ import { checkFormat, FORMAT_VERSION, notAStore } from "../format.ts";
 import type { OpenMode } from "../open-store.ts";
 import { persist, storeError } from "../persist.ts";
 import { indexStatements } from "../shared-sql.ts";
+import { TimeSlices } from "./time-slices.ts";
 
 /** "Loom" in ASCII, which marks the file's header as ours. */
 const APPLICATION_ID = 0x4c6f6f6d;
@@ -33,6 +34,7 @@ function hasCode(error: unknown, pattern: RegExp): boolean {
 export class Database {
   readonly #db: Sqlite.Database;
   readonly #statements = new Map<string, Sqlite.Statement<unknown[]>>();
+  readonly #slices = new TimeSlices();
   readonly #transaction: Sqlite.Transaction<(work: () => unknown) => unknown>;
 
   private constructor(db: Sqlite.Database) {
@@ -97,16 +99,20 @@ export class Database {
   }
 
   read<Result>(work: () => Result): Promise<Result> {
+    return this.#slices.overdue()?.then(() => this.#run(work)) ?? this.#run(work);
+  }
+
+  /** Takes the write lock first, because a transaction that reads and then writes cannot wait for it. */
+  write<Result>(work: () => Result): Promise<Result> {
+    return this.#run(() => this.#transaction.immediate(work) as Result);
+  }
+
+  #run<Result>(work: () => Result): Promise<Result> {
     const attempt = (): Result => {
       if (!this.#db.open) throw new ClosedError("The store is closed. Open it again to use it.");
       return work();
     };
     return persist(attempt, (error) => hasCode(error, /^SQLITE_(BUSY|PROTOCOL)/), 8);
-  }
-
-  /** Takes the write lock first, because a transaction that reads and then writes cannot wait for it. */
-  write<Result>(work: () => Result): Promise<Result> {
-    return this.read(() => this.#transaction.immediate(work) as Result);
   }
 
   close(): void {

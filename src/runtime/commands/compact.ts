@@ -8,6 +8,12 @@ import { newEvent } from "../streams.ts";
 
 const PAGE = 200;
 
+/** Each event's time is a moment before which every finished execution has been looked at. */
+const PROGRESS = "compaction/progress";
+
+/** A change is stamped before its commit shows, so the latest ones are looked at again next time. */
+const UNSETTLED_MS = 3_600_000;
+
 function isCompacted(events: readonly NewEvent[]): boolean {
   return events.some((event) => event.type === "execution.compacted");
 }
@@ -36,11 +42,15 @@ async function compactOne(store: EventStore, { stream }: ExecutionRow): Promise<
 export async function compact(store: EventStore, olderThan: number): Promise<{ compacted: number }> {
   checkNumber("olderThan, in milliseconds,", olderThan);
   const updatedBefore = store.now() - olderThan + 1;
+  const { tip } = await store.read(PROGRESS, { limit: 0 });
+  const updatedSince = (await store.read(PROGRESS, { after: Math.max(0, tip - 1), limit: 1 })).events[0]?.at ?? 0;
+  const reached = Math.floor(Math.min(updatedBefore, store.now() - UNSETTLED_MS));
   let compacted = 0;
   let before: number | undefined;
   do {
     const rows: ExecutionRow[] = await store.executions.list({
       statuses: FINISHED,
+      updatedSince,
       updatedBefore,
       before,
       limit: PAGE,
@@ -48,5 +58,7 @@ export async function compact(store: EventStore, olderThan: number): Promise<{ c
     for (const done of await Promise.all(rows.map((row) => compactOne(store, row)))) compacted += Number(done);
     before = rows[PAGE - 1]?.n;
   } while (before !== undefined);
+  if (reached > updatedSince)
+    await store.append({ stream: PROGRESS, expectedTip: tip, events: [{ type: "reached", at: reached, data: "{}" }] });
   return { compacted };
 }

@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { EXECUTION_STATUSES, type ExecutionRow } from "../../log/execution-index.ts";
 import { identify } from "../access.ts";
 import type { ExecutionSummary, ListFilter } from "../api.ts";
@@ -31,6 +30,5 @@ export async function list(runtime: Runtime, filter: ListFilter = {}): Promise<E
       if (!principal || access.allows("read", principal, summary)) found.push(summary);
     before = rows[page - 1]?.n;
     if (before === undefined || found.length >= Math.floor(limit)) return found.slice(0, limit);
-    await nextTurn();
   }
 }
