@@ -69,6 +69,7 @@ export function fieldReader<Field>(
 /** A value as a category. A spreadsheet writes true as TRUE, and a CSV file knows no 3 from "3". */
 export function categoryOf(value: Leaf): string {
   if (typeof value !== "string") return String(value);
+  if (value.length !== 4 && value.length !== 5) return value;
   if (value === "TRUE" || value === "True") return "true";
   return value === "FALSE" || value === "False" ? "false" : value;
 }

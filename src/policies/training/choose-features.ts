@@ -1,6 +1,6 @@
-import type { Context } from "../../learning/index.ts";
 import type { FieldEncoding, Scale } from "../linear/encoder.ts";
-import { categoryOf, fieldReader } from "../linear/fields.ts";
+import { categoryOf, type Leaf } from "../linear/fields.ts";
+import type { Table } from "./sample.ts";
 
 /** A value seen less often, such as an id or free text, could only be memorised. */
 const MIN_OCCURRENCES = 3;
@@ -8,11 +8,6 @@ const MIN_OCCURRENCES = 3;
 const MAX_CODES = 24;
 /** Keeps squares finite. */
 const MAX_MAGNITUDE = 1e150;
-
-interface Observed {
-  readonly numbers: number[];
-  readonly counts: Map<string, number>;
-}
 
 /** A field's number, or one of its categories, and how many rows it tells apart from the rest. */
 interface Candidate {
@@ -29,24 +24,9 @@ export interface Features {
 }
 
 /** The best supported features of some contexts, `maxFeatures` at most with the constant. It never sees a reward. */
-export function chooseFeatures(contexts: Iterable<Context>, maxFeatures: number): Features {
-  const observed = new Map<string, Observed>();
-  const read = fieldReader<Observed>(
-    (path) => observed.get(path) ?? observed.set(path, { numbers: [], counts: new Map() }).get(path),
-    ({ numbers, counts }, value) => {
-      if (typeof value === "number") numbers.push(Math.min(Math.max(value, -MAX_MAGNITUDE), MAX_MAGNITUDE));
-      else count(counts, categoryOf(value));
-    },
-  );
-  let rows = 0;
-  for (const context of contexts) {
-    read(context);
-    rows++;
-  }
-
-  const present = [...observed].filter(([, { numbers, counts }]) => numbers.length + counts.size > 0);
-  const candidates = present
-    .flatMap(([path, field]) => candidatesOf(path, field, rows))
+export function chooseFeatures({ rows, columns }: Table<unknown>, maxFeatures: number): Features {
+  const candidates = [...columns]
+    .flatMap(([path, { values }]) => candidatesOf(path, values, rows.length))
     .sort((a, b) => b.support - a.support);
   const chosen = new Map<string, FieldEncoding>();
   let room = maxFeatures - 1;
@@ -60,14 +40,20 @@ export function chooseFeatures(contexts: Iterable<Context>, maxFeatures: number)
       value === undefined ? { ...field, ...number } : { ...field, values: [...(field.values ?? []), value] },
     );
   }
-  const paths = present.map(([path]) => path);
+  const paths = [...columns.keys()];
   return {
     fields: paths.flatMap((path) => chosen.get(path) ?? []),
     ignored: paths.filter((path) => !chosen.has(path)),
   };
 }
 
-function candidatesOf(path: string, { numbers, counts }: Observed, rows: number): Candidate[] {
+function candidatesOf(path: string, values: readonly Leaf[], rows: number): Candidate[] {
+  const numbers: number[] = [];
+  const counts = new Map<string, number>();
+  for (const value of values) {
+    if (typeof value === "number") numbers.push(Math.min(Math.max(value, -MAX_MAGNITUDE), MAX_MAGNITUDE));
+    else count(counts, categoryOf(value));
+  }
   if (isCounter(numbers)) return [];
   const candidates: Candidate[] = [];
   const scale = numbers.length >= MIN_OCCURRENCES ? scaleOf(numbers) : undefined;

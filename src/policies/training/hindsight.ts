@@ -3,8 +3,9 @@
  * logged action just where it paid, passes the gate on that, and gains nothing once it serves.
  */
 
-import { fieldReader, type Leaf } from "../linear/fields.ts";
+import type { Leaf } from "../linear/fields.ts";
 import { Foretelling } from "./foretelling.ts";
+import type { Column, Table } from "./sample.ts";
 import type { SampledStep } from "./survey.ts";
 
 /** A step that was drawn at random. Only such steps show what any action would have met. */
@@ -19,17 +20,8 @@ interface Groups {
 }
 
 /** Those of `paths` that give away the action or the reward. */
-export function hindsightFields(sample: readonly SampledStep[], paths: readonly string[]): string[] {
-  const rows = independentDraws(sample);
-  const columns = new Map(paths.map((path): [string, Values] => [path, new Array(rows.length).fill(undefined)]));
-  let row = 0;
-  const read = fieldReader<Values>(
-    (path) => columns.get(path),
-    (values, value) => {
-      values[row] = value;
-    },
-  );
-  for (; row < rows.length; row++) read(rows[row]?.context);
+export function hindsightFields(sample: Table<SampledStep>, paths: readonly string[]): string[] {
+  const { rows, places } = independentDraws(sample.rows);
 
   // Wrong propensities, or rows sorted by action, make anything seem to foretell it.
   const anything = new Foretelling();
@@ -38,7 +30,7 @@ export function hindsightFields(sample: readonly SampledStep[], paths: readonly 
   const rewards = grouped(rows.map(({ reward }) => reward));
 
   return paths.filter((path) => {
-    const values = columns.get(path) as Values;
+    const values = valuesAt(places, rows.length, sample.columns.get(path) as Column);
     const kinds = grouped(values.map(kindOf));
     const usual = placeOfGreatest(kinds.sizes);
     const unusual: number[] = [];
@@ -54,14 +46,26 @@ export function hindsightFields(sample: readonly SampledStep[], paths: readonly 
   });
 }
 
-/** A sticky unit repeats one draw, so only its first row counts. */
-function independentDraws(sample: readonly SampledStep[]): Drawn[] {
+/** A sticky unit repeats one draw, so only its first row counts. `places` has each step's row, or -1. */
+function independentDraws(steps: readonly SampledStep[]): { rows: Drawn[]; places: number[] } {
   const met = new Set<string>();
-  return sample.filter(
-    (step): step is Drawn =>
-      step.propensity !== undefined &&
-      (step.unit === undefined || (!met.has(step.unit) && Boolean(met.add(step.unit)))),
-  );
+  const rows: Drawn[] = [];
+  const places = steps.map((step) => {
+    if (step.propensity === undefined || (step.unit !== undefined && met.has(step.unit))) return -1;
+    if (step.unit !== undefined) met.add(step.unit);
+    return rows.push(step as Drawn) - 1;
+  });
+  return { rows, places };
+}
+
+/** A value for each of the `count` rows that have a place. Of a list, it is the last. */
+function valuesAt(places: readonly number[], count: number, column: Column): Values {
+  const values: Values = new Array(count).fill(undefined);
+  for (let i = 0; i < column.rows.length; i++) {
+    const place = places[column.rows[i] as number] as number;
+    if (place >= 0) values[place] = column.values[i];
+  }
+  return values;
 }
 
 /** Numbers of about one size are one kind, except for small whole ones, which may be codes. */

@@ -1,23 +1,21 @@
 /** The first pass over a log, which finds where to split it and what its contexts look like. */
 
 import {
-  type Context,
   InvalidInputError,
   indexOfAction,
   LimitExceededError,
   type Step,
-  seededRandom,
   show,
   type Trajectory,
 } from "../../learning/index.ts";
 import { actionKey } from "../actions.ts";
 import { Foretelling } from "./foretelling.ts";
 import type { GiveWay } from "./give-way.ts";
+import { Sample } from "./sample.ts";
 
 const MAX_ACTIONS = 5_000;
 /** Keeps sums of squares finite. */
 const MAX_REWARD = 1e100;
-const SAMPLE = { rows: 20_000, characters: 8_000_000 };
 
 /** What decides whether a step is for training. */
 export interface Position {
@@ -32,13 +30,6 @@ export interface SampledStep extends Position {
   /** Only of an action that was drawn at random. */
   readonly propensity: number | undefined;
   readonly reward: number;
-  readonly context: Context;
-}
-
-interface Sampled extends Omit<SampledStep, "context"> {
-  readonly lot: number;
-  /** Text, because a parser's strings can keep whole chunks of its file in memory. */
-  readonly context: string;
 }
 
 export class Survey {
@@ -49,10 +40,8 @@ export class Survey {
   /** Of the rewarded steps, until one has none. */
   times: number[] | undefined = [];
   readonly byUnit = new Foretelling();
-  #sample: Sampled[] = [];
-  #sampledCharacters = 0;
-  #samplingRate = 1;
-  readonly #random = seededRandom(0);
+  /** Of the rewarded steps. */
+  readonly sample = new Sample<SampledStep>();
 
   add(step: Step<unknown>, trajectory: Trajectory<unknown>): void {
     this.steps++;
@@ -78,25 +67,10 @@ export class Survey {
     const stated = step.propensity ?? step.probabilities?.[indexOfAction(step.actions, action)] ?? 1;
     const propensity = stated > 0 && stated < 1 ? stated : undefined;
     if (unit !== undefined && propensity !== undefined) this.byUnit.add(unit, key, propensity);
-    const lot = this.#random();
-    if (lot < this.#samplingRate) {
-      const context = JSON.stringify(step.context ?? {});
-      this.#keep({ place: this.rewarded, at, unit, action: key, propensity, reward, lot, context });
+    if (this.sample.draws()) {
+      this.sample.keep({ place: this.rewarded, at, unit, action: key, propensity, reward }, step.context);
     }
     this.rewarded++;
-  }
-
-  /** An even sample of the rewarded steps that `wanted` accepts. */
-  sample(wanted: (position: Position) => boolean): SampledStep[] {
-    return this.#sample.filter(wanted).map((step) => ({ ...step, context: JSON.parse(step.context) }));
-  }
-
-  #keep(row: Sampled): void {
-    this.#sampledCharacters += row.context.length;
-    if (this.#sample.push(row) <= SAMPLE.rows && this.#sampledCharacters <= SAMPLE.characters) return;
-    this.#samplingRate /= 2;
-    this.#sample = this.#sample.filter(({ lot }) => lot < this.#samplingRate);
-    this.#sampledCharacters = this.#sample.reduce((sum, { context }) => sum + context.length, 0);
   }
 }
 

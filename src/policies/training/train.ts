@@ -88,18 +88,11 @@ export async function trainPolicy<A = string>(
 
   const split = splitOf(survey, holdOut);
   const room = Math.floor(Math.sqrt((2 * MAX_SUMS) / survey.actions.size));
-  const sample = survey.sample(split.trains);
-  const chosen = chooseFeatures(
-    sample.map(({ context }) => context),
-    Math.min(maxFeatures, room),
-  );
+  const sample = survey.sample.table(split.trains);
+  const chosen = chooseFeatures(sample, Math.min(maxFeatures, room));
   await giveWay();
-  const hindsight = screenFields
-    ? hindsightFields(
-        sample,
-        chosen.fields.map(({ path }) => path),
-      )
-    : [];
+  const paths = chosen.fields.map(({ path }) => path);
+  const hindsight = screenFields ? hindsightFields(sample, paths) : [];
   const fields = chosen.fields.filter(({ path }) => !hindsight.includes(path));
   const encode = createEncoder(fields);
   const features = dimensionOf(fields);
