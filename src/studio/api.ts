@@ -11,7 +11,7 @@ import { executionDetail, executionPage } from "./executions.ts";
 import { approvalOf, GovernedRuns } from "./governed-run.ts";
 import { Jobs } from "./jobs.ts";
 import type { StudioOptions } from "./options.ts";
-import { pinRow } from "./pin-rows.ts";
+import { PinRows, pinRow } from "./pin-rows.ts";
 import type { Evaluation, Launch } from "./protocol.ts";
 import * as requests from "./requests.ts";
 import { Scan } from "./scan.ts";
@@ -35,6 +35,7 @@ export function api(options: StudioOptions): Hono {
   const jobs = new Jobs(loom.store);
   const summaries = new Summaries();
   const evaluations = new Evaluations(options);
+  const pins = new PinRows();
   const runs = new GovernedRuns();
   const answerer = { principal, wait: VERDICT_WAIT_MS };
   const writes: MiddlewareHandler = async (c, next) =>
@@ -67,7 +68,7 @@ export function api(options: StudioOptions): Hono {
     const request = await body(c, requests.CandidateRequest);
     return jobs.answer(c, (scan) => evaluations.promote(scan, request));
   });
-  app.get("/pins", async (c) => c.json((await loom.pins()).map(pinRow)));
+  app.get("/pins", async (c) => c.json(await paced(c, (view) => pins.read(view))));
   app.post("/rollback", writes, async (c) => {
     const { name, revision } = await body(c, requests.RollbackRequest);
     return c.json(pinRow(await loom.rollback(name, { by, expectedRevision: revision })));

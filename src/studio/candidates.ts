@@ -1,6 +1,6 @@
 /** The closed list of what the page may have evaluated. No spec names a file or a module. */
 
-import { InvalidInputError, type Json, type PinEntry } from "../index.ts";
+import { InvalidInputError, type Json, type Loom } from "../index.ts";
 import { formatCount, type Policy, readManifest, show, type TrajectorySource } from "../learning/index.ts";
 import { type Algorithm, fixed, loadPolicy, pinnedPolicy, trainPolicy, uniform } from "../policies/index.ts";
 import type { CandidateName } from "./protocol.ts";
@@ -14,9 +14,11 @@ export interface Candidate extends CandidateName {
 
 export interface Sources {
   readonly scan: Scan;
+  readonly loom: Loom;
   readonly log: TrajectorySource<unknown>;
   readonly pin: string;
-  readonly history: readonly PinEntry[];
+  /** Where the pin's history ends. */
+  readonly revision: number;
   readonly given: readonly Policy<unknown>[];
 }
 
@@ -30,13 +32,19 @@ export async function candidateOf(spec: string, sources: Sources): Promise<Candi
   if (kind === "train" && Object.hasOwn(ALGORITHM_NAMES, rest)) return train(spec, rest as Algorithm, sources);
   const action = kind === "always" ? actionOf(rest) : undefined;
   if (action !== undefined) return { spec, label: `Always ${actionText(action)}`, policy: fixed(action) };
-  const manifest = kind === "pin" ? sources.history[Number(rest) - 1]?.manifest : undefined;
+  const manifest = kind === "pin" ? await manifestAt(Number(rest), sources) : undefined;
   if (manifest) return { spec, label: `Revision ${rest}`, policy: policyIn(manifest) };
   const given = sources.given.find((policy) => nameOfGiven(policy).spec === spec);
   if (given) return { ...nameOfGiven(given), policy: given };
   throw new InvalidInputError(
     `This studio has no candidate ${show(spec)}. To evaluate a policy of your own, launch it with --policy.`,
   );
+}
+
+async function manifestAt(wanted: number, { loom, pin, revision }: Sources): Promise<object | undefined> {
+  if (!(wanted >= 1 && wanted <= revision)) return undefined;
+  const since = await loom.pins(pin, { last: revision - wanted + 1 });
+  return since.find((entry) => entry.revision === wanted)?.manifest;
 }
 
 function actionOf(json: string): Json | undefined {

@@ -36,16 +36,17 @@ export class Evaluations {
     const { decision, pin = decision, rewardRange, minLift = 0, minSteps, floor } = request;
     return scan.read(async (loom: Loom): Promise<Evaluation> => {
       const log = scan.log(loom, { ...creditOf(request), strict: true });
-      const history = await loom.pins(pin);
-      const { baseline, notPromotable } = await referenceOf(history.at(-1)?.manifest, request);
-      const sources = { scan, log, pin, history, given: this.#options.policies ?? [] };
+      const [current] = await loom.pins(pin, { last: 1 });
+      const revision = current?.revision ?? 0;
+      const { baseline, notPromotable } = await referenceOf(current?.manifest, request);
+      const sources = { scan, loom, log, pin, revision, given: this.#options.policies ?? [] };
       const candidates: Candidate[] = [];
       for (const spec of new Set(request.candidates)) candidates.push(await candidateOf(spec, sources));
       const served = await Promise.all(
         candidates.map(({ policy }) => (isPortable(policy) ? asServed(policy, { floor }) : policy)),
       );
 
-      const heading = { id: randomUUID(), decision, pin, revision: history.length, minLift, notPromotable };
+      const heading = { id: randomUUID(), decision, pin, revision, minLift, notPromotable };
       const recorder = new LookRecorder();
       const judge = (reports: readonly EvaluationReport<unknown>[]): Evaluation => ({
         ...heading,

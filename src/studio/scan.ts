@@ -9,7 +9,7 @@ import { type CreditOptions, type Trajectory, type TrajectoryPages, trajectories
 import type { Progress } from "./protocol.ts";
 
 const TURN_MS = 5;
-const REPORT_MS = 250;
+const REPORT_MS = 500;
 /** The chart of an evaluation can have a point after each slice, so a larger one would make it coarse. */
 const MAX_SLICE = 32;
 

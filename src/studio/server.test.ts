@@ -130,6 +130,18 @@ describe("evaluation", () => {
   });
 });
 
+test("a long pin history is listed from its end, and read again only where it has grown", async () => {
+  const { app, loom, ask } = await launch();
+  const revisions = async () => (await (await ask("/pins")).json()).map(({ revision }) => revision);
+  for (let n = 1; n <= 60; n++) await app.pin("prompt", { n });
+  expect(await revisions()).toEqual(Array.from({ length: 50 }, (_, i) => 11 + i));
+  await app.pin("prompt", { n: 61 });
+  await app.rollback("prompt");
+  const read = vi.spyOn(loom.store, "read");
+  expect(await revisions()).toEqual(Array.from({ length: 50 }, (_, i) => 13 + i));
+  expect(read.mock.calls.length).toBeLessThan(10);
+});
+
 test("a run record from a newer release is explained, and its timeline still opens", async () => {
   const flow = defineFlow("newer", (ctx) => ctx.note("governed-run", { v: 99 }));
   const { app, ask } = await launch({ flows: [flow] });

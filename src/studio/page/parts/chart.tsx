@@ -20,10 +20,14 @@ export function Chart({ label, height, options, inputs }: ChartProps): VNode {
   }, []);
   useEffect(() => {
     if (width === 0) return;
-    const drawn = plot({ width, height, ariaLabel: label, marginLeft: 48, marginTop: 12, ...options() });
-    // The content security policy forbids inline style sheets, so chart.css stands in for Plot's.
-    drawn.querySelector("style")?.remove();
-    frame.current?.replaceChildren(drawn);
+    // A tab that is out of view gets no frames, and so spends nothing on an evaluation's progress.
+    const pending = requestAnimationFrame(() => {
+      const drawn = plot({ width, height, ariaLabel: label, marginLeft: 48, marginTop: 12, ...options() });
+      // The content security policy forbids inline style sheets, so chart.css stands in for Plot's.
+      drawn.querySelector("style")?.remove();
+      frame.current?.replaceChildren(drawn);
+    });
+    return () => cancelAnimationFrame(pending);
   }, [width, ...inputs]);
   return <div ref={frame} class="chart" style={{ height: `${height}px` }} />;
 }
