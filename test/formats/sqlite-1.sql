@@ -1,0 +1,66 @@
+PRAGMA application_id = 1282371437;
+PRAGMA user_version = 1;
+PRAGMA foreign_keys=OFF;
+BEGIN TRANSACTION;
+CREATE TABLE streams (
+    n INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, tip INTEGER NOT NULL,
+    flow TEXT, version TEXT, tenant TEXT, principal TEXT, parent TEXT, status TEXT, owner TEXT, wake_at INTEGER,
+    epoch INTEGER NOT NULL, crashes INTEGER NOT NULL DEFAULT 0, started_at INTEGER NOT NULL, updated_at INTEGER NOT NULL);
+INSERT INTO streams VALUES(1,'pin/settings',3,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,0,1799080393664,1799080393668);
+INSERT INTO streams VALUES(2,'pin/router',1,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,0,1799080393754,1799080393754);
+INSERT INTO streams VALUES(3,'execution/parked',12,'everything','1','acme','user-1',NULL,'waiting',NULL,NULL,1,0,1799080393757,1799080393779);
+INSERT INTO streams VALUES(4,'execution/desk',7,'desk','1',NULL,NULL,NULL,'waiting',NULL,NULL,0,0,1799080393760,1799080393772);
+INSERT INTO streams VALUES(5,'experiment/layout',1,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,0,1799080393767,1799080393767);
+INSERT INTO streams VALUES(6,'execution/01a2e18c-3c2c-7744-a890-17483deacb8e',2,'child','1','acme','user-1','execution/parked','completed',NULL,NULL,1,0,1799080393772,1799080393775);
+INSERT INTO streams VALUES(7,'execution/experiment:layout:ZLS_XasQUMVzCLxDZHrFWs',3,'experiment:layout','9L9C2b_D',NULL,NULL,NULL,'completed',NULL,NULL,0,0,1799080393772,1799080393772);
+INSERT INTO streams VALUES(8,'link/experiments/layout/lfy99CpoMwmxMVdM/acme',1,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,0,1799080393775,1799080393775);
+INSERT INTO streams VALUES(9,'seen/kCgM8UXcYtsWB65Fzi9xQo',1,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,0,1799080393779,1799080393779);
+INSERT INTO streams VALUES(10,'votes/["experiment:layout:ZLS_XasQUMVzCLxDZHrFWs","layout"]',1,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,0,1799080393796,1799080393796);
+CREATE TABLE events (id INTEGER PRIMARY KEY, type TEXT NOT NULL, at INTEGER NOT NULL, data TEXT NOT NULL);
+INSERT INTO events VALUES(268435457,'pin.set',1799080393663,'{"manifest":{"n":1},"by":"release"}');
+INSERT INTO events VALUES(268435458,'pin.set',1799080393666,'{"manifest":{"n":2},"by":"release"}');
+INSERT INTO events VALUES(268435459,'pin.rolledBack',1799080393668,'{}');
+INSERT INTO events VALUES(536870913,'pin.set',1799080393754,'{"manifest":{"format":1,"policy":{"id":"router","version":"14b31ebf9e5afff3","trainedUntil":1999},"promotedAt":1799080393745,"verdict":{"ok":true,"reasons":[]},"thresholds":{"minSteps":1000,"minLift":0,"minEffectiveSamples":100},"evidence":{"evaluated":2000,"units":2000,"skipped":{"inTraining":2000,"noAlternatives":0,"singleAction":0,"noPropensity":0,"noReward":0},"agreement":0.5,"loggedValue":0.5,"estimator":"snips","estimatedValue":0.9750000000000157,"estimates":{"ips":0.9750000000000157,"snips":0.9750000000000157,"doublyRobust":0.9761394668643589},"lift":0.47500000000001574,"liftInterval":{"lower":0.44073849257836045,"upper":0.5106914760274894},"effectiveSampleSize":1051.2483574244552,"meanWeight":1,"maxWeight":1.95,"clipped":0,"unsupported":0,"observedRewards":[0,1],"checks":{"explored":true,"weights":true,"missingRewards":true,"rewardRange":true},"settings":{"alpha":0.05,"comparisons":1,"clipWeight":100,"rewardRange":[0,1]},"warnings":["Skipped 2,000 steps that may have trained the policy (which includes any step without the time or unit that would rule it out)."]},"artifact":{"loomPolicy":1,"id":"router","version":"14b31ebf9e5afff3","trainedUntil":1999,"model":{"kind":"linucb","alpha":0.5,"epsilon":0,"fields":[{"path":"topic","values":["billing","outage"]}],"actions":[{"action":"small","rows":1000,"weights":[0.666777737,0.332224591,-0.665779401],"covariance":[0.0000415973424,-0.0000415143138,0.0000424274629,-0.0000415143138,0.0000414314509,0.0000424274629]},{"action":"large","rows":1000,"weights":[0.666777737,-0.665779401,0.332224591],"covariance":[0.0000415973424,-0.0000415143138,0.0000424274629,-0.0000415143138,0.0000414314509,0.0000424274629]}],"unseen":{"weights":[0.666777741,-0.16661113,-0.16661113],"covariance":[0.0000499002051,0.000499002051,0.000499002051]}}},"floor":0.05}}');
+INSERT INTO events VALUES(805306369,'execution.started',1799080393755,'{"flow":"everything","version":"1","input":"none","seed":"0X0HnOPQXrFJTQfukkVdzg","principal":{"id":"user-1","tenant":"acme"}}');
+INSERT INTO events VALUES(805306370,'pin.read',1799080393756,'{"id":"(pin) settings","name":"settings","revision":3}');
+INSERT INTO events VALUES(805306371,'decision.recorded',1799080393757,'{"id":"route","name":"route","choice":"a","context":{"effect":"none"},"alternatives":["a","b"],"policy":{"id":"coin","version":"1","probabilities":[0.5,0.5]}}');
+INSERT INTO events VALUES(805306372,'step.completed',1799080393759,'[{"id":1,"value":2},"rich",["Map",3,4],["BigInt","1"],[5,6,8],["Date","1970-01-01T00:00:00.005Z"],["Uint8Array",7],["ArrayBuffer","Bw=="],"\u0000\ud83d"]');
+INSERT INTO events VALUES(805306373,'step.failed',1799080393765,'[{"id":1,"attempt":2,"error":3},"broken",1,["Error",4],{"name":5,"message":6,"stack":7,"fields":8},"Error","no","",{"code":9},"E_NO"]');
+INSERT INTO events VALUES(805306374,'step.completed',1799080393769,'[{"id":1,"value":2},"bytes",["Buffer",3],[4],"aGk="]');
+INSERT INTO events VALUES(805306375,'sleep.started',1799080393770,'{"id":"nap","wakeAt":1799080393771}');
+INSERT INTO events VALUES(805306376,'sleep.ended',1799080393771,'{"id":"nap"}');
+INSERT INTO events VALUES(805306377,'child.started',1799080393772,'{"id":"child","childId":"01a2e18c-3c2c-7744-a890-17483deacb8e","flow":"child"}');
+INSERT INTO events VALUES(805306378,'child.completed',1799080393779,'{"id":"child","value":2}');
+INSERT INTO events VALUES(805306379,'outcome.recorded',1799080393779,'{"id":"(outcome)","decisionId":"route","key":"csat","score":0.5,"by":"flow"}');
+INSERT INTO events VALUES(805306380,'wait.started',1799080393779,'{"id":"go","name":"go"}');
+INSERT INTO events VALUES(1073741825,'execution.started',1799080393759,'{"flow":"desk","version":"1","seed":"acrHvyUAXMJxkQ28KZ4MGg"}');
+INSERT INTO events VALUES(1073741826,'step.completed',1799080393765,'{"id":"select-action","value":{"frontier":"order","revision":0,"entries":[{"action":"refund","status":"ApprovalRequired"}],"served":{"strategy":"Rule","action":"refund","confidence":1,"latencyMs":2}}}');
+INSERT INTO events VALUES(1073741827,'decision.recorded',1799080393766,'{"id":"select","name":"select","choice":"refund","context":{},"alternatives":["refund"]}');
+INSERT INTO events VALUES(1073741828,'note.recorded',1799080393766,'{"id":"governed-run","name":"governed-run","value":{"v":1,"stem":"28219d86-7468-41a2-9127-a40e4951f79","commands":[[0,0,1,"order",0,[{"action":"refund","status":"ApprovalRequired"}]],[1,2,0,"refund","Rule",0,1],[2,3,2,"Rule",1,"refund",2,0,0,1,null],[4,4,2]]}}');
+INSERT INTO events VALUES(1073741829,'step.completed',1799080393769,'[{"id":1,"value":2},"write-arguments",{"value":3,"review":5,"usage":-1},{"cents":4},2500,{"description":6,"input":7},"Pay it back.","{\"cents\":2500}"]');
+INSERT INTO events VALUES(1073741830,'note.recorded',1799080393771,'[{"id":1,"name":2,"value":3},"governed-run#2","governed-run",{"v":4,"stem":5,"request":6},1,"28219d86-7468-41a2-9127-a40e4951f79",{"selectionId":7,"action":8,"description":9,"input":10,"arguments":11,"revision":13,"requestedAt":14,"expiresAt":-1},"28219d86-7468-41a2-9127-a40e4951f792","refund","Pay it back.","{\"cents\":2500}",{"cents":12},2500,0,1799080393769]');
+INSERT INTO events VALUES(1073741831,'wait.started',1799080393771,'{"id":"approval:28219d86-7468-41a2-9127-a40e4951f792","name":"approval:28219d86-7468-41a2-9127-a40e4951f792"}');
+INSERT INTO events VALUES(1342177281,'experiment.defined',1799080393765,'[1,{"name":"layout","variants":["flat","tabs"],"outcomes":["done"],"weights":{"engagement":1,"rating":2,"outcome":3},"thresholds":{"minSteps":1000,"minLift":0,"minEffectiveSamples":100},"startedAt":1799080393765,"keyId":"0lzHYM-r"}]');
+INSERT INTO events VALUES(1610612737,'execution.started',1799080393772,'{"flow":"child","version":"1","input":1,"seed":"sqo7TGrBUpyFZDQ0D_8_-A","principal":{"id":"user-1","tenant":"acme"},"parent":{"executionId":"parked","id":"child"}}');
+INSERT INTO events VALUES(1610612738,'execution.completed',1799080393775,'{"result":2}');
+INSERT INTO events VALUES(1879048193,'execution.started',1799080393769,'{"flow":"experiment:layout","version":"9L9C2b_D","input":{"unit":"ZLS_XasQUMVzCLxDZHrFWs","context":{}},"seed":"WYGOfdOKNY0RXhTLj6P3iw"}');
+INSERT INTO events VALUES(1879048194,'decision.recorded',1799080393771,'{"id":"layout","name":"layout","choice":"flat","context":{},"alternatives":["flat","tabs"],"policy":{"id":"uniform","version":"1","propensity":0.5,"probabilities":[0.5,0.5]},"unit":"ZLS_XasQUMVzCLxDZHrFWs"}');
+INSERT INTO events VALUES(1879048195,'execution.completed',1799080393772,'{"result":"flat"}');
+INSERT INTO events VALUES(2147483649,'link.registered',1799080393773,'[1,{"decisions":[{"executionId":"experiment:layout","decisionId":"layout"}],"nodes":[["chart",0]]}]');
+INSERT INTO events VALUES(2415919105,'layout/lfy99CpoMwmxMVdM',1799080393776,'[1,["chart"]]');
+INSERT INTO events VALUES(2684354561,'vote',1799080393795,'[1,["0lzHYM-r","SBwI7nRHrpRfHV4GFxOcso","p5N7ZLjKpY8Dchu2",[["exposed","chart"],["engaged","chart"],["rated",4]]]]');
+CREATE TABLE inbox (
+    id INTEGER PRIMARY KEY, n INTEGER NOT NULL, key TEXT NOT NULL, type TEXT NOT NULL, at INTEGER NOT NULL, data TEXT,
+    due INTEGER NOT NULL DEFAULT true, UNIQUE (n, key));
+INSERT INTO inbox VALUES(1,3,'child 1 01a2e18c-3c2c-7744-a890-17483deacb8e','execution.completed',1799080393775,NULL,0);
+INSERT INTO inbox VALUES(2,3,'signal c0deace7-f292-4959-8850-02aa1e54ffb4','signal',1799080394302,'{"key":"c0deace7-f292-4959-8850-02aa1e54ffb4","name":"go","payload":"unread","sentAt":1799080394302}',1);
+CREATE TABLE workers (id TEXT PRIMARY KEY, expires_at INTEGER NOT NULL, pid_space TEXT NOT NULL, pid INTEGER NOT NULL);
+CREATE INDEX streams_owned ON streams (owner) WHERE owner IS NOT NULL;
+CREATE INDEX streams_due ON streams (flow, version, wake_at) WHERE wake_at IS NOT NULL;
+CREATE INDEX streams_status ON streams (status, n) WHERE status <> 'running' AND status <> 'completed';
+CREATE INDEX streams_children ON streams (parent) WHERE parent IS NOT NULL;
+CREATE INDEX streams_flow ON streams (flow, n) WHERE flow IS NOT NULL;
+CREATE INDEX streams_tenant ON streams (tenant, n) WHERE tenant IS NOT NULL;
+CREATE INDEX streams_principal ON streams (principal, n) WHERE principal IS NOT NULL;
+CREATE INDEX inbox_due ON inbox (n) WHERE due;
+COMMIT;
