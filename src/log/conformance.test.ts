@@ -109,7 +109,11 @@ describe.each(STORE_KINDS)("the %s store", (kind) => {
     await store.append({ stream: "no execution", expectedTip: 0, events: [event()] });
     await Promise.all(
       kinds.map(({ status, ...who }, i) => {
-        const state = { status, owner: status === "running" ? "w" : null, wakeAt: null };
+        const state = {
+          status,
+          owner: status === "running" || (status === "waiting" && i % 2) ? "w" : null,
+          wakeAt: null,
+        };
         return store.append(creation(`e${i}`, state, { ...who, version: "1" }));
       }),
     );

@@ -76,7 +76,7 @@ function newest(streams: string, filter: RowFilter, sql: Dialect, condition: str
 }
 
 function withStatus(streams: string, status: ExecutionStatus): string {
-  if (status === "running") return `n IN (SELECT n FROM ${streams} WHERE owner IS NOT NULL)`;
+  if (status === "running") return `status = 'running' AND n IN (SELECT n FROM ${streams} WHERE owner IS NOT NULL)`;
   return `status = '${status}' AND ${UNUSUAL}`;
 }
 
