@@ -1,4 +1,4 @@
-import { createLoom, defineFlow, type ExecutionSummary } from "loom-runtime";
+import { createLoom, defineFlow, type ExecutionSummary, type Principal } from "loom-runtime";
 import { decideWithPolicy } from "loom-runtime/learning";
 import { uniform } from "loom-runtime/policies";
 import type { Contender, Work } from "./work.ts";
@@ -11,6 +11,12 @@ export async function open(location: string, work: Work): Promise<Contender> {
   });
   const loom = await createLoom({ store: location, flows: [flow] });
   const [newestBefore] = await loom.list({ limit: 1 });
+
+  function principal(): Principal | undefined {
+    if (!work.shape.users) return undefined;
+    const user = Math.floor(Math.random() * work.shape.users);
+    return { id: `user-${user}`, tenant: `tenant-${user % 5}` };
+  }
 
   async function runAndReward(n: number): Promise<number> {
     const id = work.id() ?? `flow-${n}`;
@@ -26,7 +32,7 @@ export async function open(location: string, work: Work): Promise<Contender> {
   }
 
   return {
-    run: work.shape.outcome ? runAndReward : (n) => loom.run(flow, n, { id: work.id() }),
+    run: work.shape.outcome ? runAndReward : (n) => loom.run(flow, n, { id: work.id(), principal: principal() }),
     async stored() {
       const total = { flows: 0, records: 0 };
       for (let after: string | undefined; ; ) {

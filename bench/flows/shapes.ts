@@ -7,6 +7,8 @@ export interface Shape {
   /** The length of each step's value. */
   readonly valueLength: number;
   readonly randomIds?: true;
+  /** Each of Loom's flows is started by one of this many users, at random. The others have no users. */
+  readonly users?: number;
   /** A reward is attached after each flow ends. */
   readonly outcome?: true;
   /** How many executions Loom's store holds beforehand. The others start empty. */
@@ -22,6 +24,7 @@ export const SHAPES: Record<string, Shape> = {
   "200-fields": { ...basic, fields: 200 },
   "500-actions": { ...basic, actions: 500 },
   "random-ids": { ...basic, randomIds: true },
+  "10000-users": { ...basic, users: 10_000 },
   "100-parallel": { ...basic, steps: 100, parallel: true },
   outcome: { ...basic, outcome: true },
   million: { ...basic, seeded: 1_000_000 },
