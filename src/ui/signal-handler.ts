@@ -1,4 +1,5 @@
 import type { ReadableStream } from "node:stream/web";
+import { setImmediate as nextImmediate } from "node:timers/promises";
 import { InvalidInputError, StoreUnavailableError } from "../runtime/errors.ts";
 import { checkCount } from "./checks.ts";
 import { isOutage } from "./records.ts";
@@ -61,6 +62,16 @@ export function signalHandler(
   };
 }
 
+let turnEnding: Promise<void> | undefined;
+
+/** Batches that are vetted back to back, and not between the parsing of requests, find their code in the CPU's cache. */
+function endOfTurn(): Promise<void> {
+  turnEnding ??= nextImmediate().then(() => {
+    turnEnding = undefined;
+  });
+  return turnEnding;
+}
+
 /** A vote that is given up on may still be written. That is safe, because its resend counts as the same batch. */
 function within<Result>(ms: number, work: Promise<Result>): Promise<Result> {
   return new Promise((resolve, reject) => {
@@ -87,6 +98,7 @@ async function readJson(request: Request, maxBytes: number): Promise<unknown> {
   const reading = declared === null ? readAtMost(request, maxBytes) : request.text();
   const text = await reading.catch(brokenOff);
   if (text === TOO_LARGE || text.length > maxBytes) return TOO_LARGE;
+  await endOfTurn();
   try {
     return JSON.parse(text);
   } catch {

@@ -5,6 +5,7 @@
 
 import { LRUCache } from "lru-cache";
 import { GroupCommit } from "../log/group-commit.ts";
+import { TurnoverMap } from "../log/turnover-map.ts";
 import { type Backoff, type Streak, TurnTaking } from "./turn-taking.ts";
 import {
   type Admission,
@@ -45,7 +46,7 @@ export class VoteWriter {
   readonly #log: VoteLog;
   readonly #rules: AdmissionRules;
   readonly #turns: TurnTaking;
-  readonly #queues = new Map<string, Queue>();
+  readonly #queues = new TurnoverMap<string, Queue>();
   readonly #known: LRUCache<string, Known>;
 
   constructor(log: VoteLog, rules: AdmissionRules, { cachedDecisions, cachedViewers }: CacheLimits, backoff?: Backoff) {
