@@ -1,19 +1,25 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { printTable } from "./output.ts";
+import { printJson, printTable } from "./output.ts";
 
 const COLUMNS = [
   { title: "name", cell: ([name]) => name },
   { title: "n", align: "right", cell: ([, n]) => n },
 ];
 
-function tableOf(rows): string {
+function outputOf(print): string {
   const write = vi.spyOn(process.stdout, "write").mockReturnValue(true);
-  printTable(COLUMNS, rows);
+  print();
   const text = write.mock.calls.map(([chunk]) => chunk).join("");
   write.mockRestore();
   return text;
 }
+
+const tableOf = (rows) => outputOf(() => printTable(COLUMNS, rows));
+
+test("JSON holds a bigint as text", () => {
+  expect(JSON.parse(outputOf(() => printJson({ action: 2n ** 64n })))).toEqual({ action: "18446744073709551616" });
+});
 
 test("a table lines up by the width that text takes on a terminal", () => {
   expect(tableOf([["日本語", "1"], ["a\n", "200"], ["b"]])).toBe(

@@ -18,7 +18,9 @@ export function print(...lines: readonly string[]): void {
 }
 
 export function printJson(value: unknown): void {
-  process.stdout.write(`${visibleLines(JSON.stringify(value, undefined, 2))}\n`);
+  // A logged action may be a bigint, which JSON.stringify refuses.
+  const replacer = (_key: string, field: unknown): unknown => (typeof field === "bigint" ? String(field) : field);
+  process.stdout.write(`${visibleLines(JSON.stringify(value, replacer, 2))}\n`);
 }
 
 /** Prints each page once the reader has taken the one before, and stops if the reader leaves, as `head` does. */

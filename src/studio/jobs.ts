@@ -4,6 +4,7 @@ import type { Context } from "hono";
 import { stream } from "hono/streaming";
 import { type EventStore, LimitExceededError } from "../index.ts";
 import { messageOf } from "../learning/index.ts";
+import { jsonText } from "../run/index.ts";
 import type { JobUpdate } from "./protocol.ts";
 import { Scan } from "./scan.ts";
 
@@ -27,7 +28,7 @@ export class Jobs {
     this.#running++;
     c.header("Content-Type", "application/x-ndjson");
     return stream(c, async (out): Promise<void> => {
-      const send = (update: JobUpdate<Result>): Promise<unknown> => out.writeln(JSON.stringify(update));
+      const send = (update: JobUpdate<Result>): Promise<unknown> => out.writeln(jsonText(update));
       let partial: (() => Result) | undefined;
       const scan = new Scan(this.#store, c.req.raw.signal, (progress) => send({ progress, partial: partial?.() }));
       try {

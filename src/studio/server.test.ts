@@ -130,6 +130,23 @@ describe("evaluation", () => {
   });
 });
 
+test("a choice that JSON cannot write stops no summary or evaluation", async () => {
+  const policy = { id: "coin", version: "1", propensity: 0.5 };
+  const flow = defineFlow("odd", async (ctx) => {
+    await ctx.decide("shard", () => 2n, { alternatives: [1n, 2n], policy });
+    await ctx.decide("plan", () => new Map([["a", 1]]));
+    await ctx.outcome({ decisionId: "shard", key: "fast", score: 1 });
+  });
+  const { app, job } = await launch({ flows: [flow] });
+  await app.run(flow);
+  expect((await job("/summary", {})).result.decisions.map(({ actions }) => actions[0].action)).toEqual([
+    "2",
+    [["a", 1]],
+  ]);
+  const { result } = await job("/evaluate", { decision: "shard", candidates: ["uniform"] });
+  expect(result.candidates[0].report.evaluated).toBe(1);
+});
+
 test("a long pin history is listed from its end, and read again only where it has grown", async () => {
   const { app, loom, ask } = await launch();
   const revisions = async () => (await (await ask("/pins")).json()).map(({ revision }) => revision);

@@ -17,6 +17,11 @@ export const count = formatter({ maximumFractionDigits: 0 });
 export const compact = formatter({ notation: "compact", maximumSignificantDigits: 3 });
 export const percent = formatter({ style: "percent", minimumFractionDigits: 1 });
 
+/** An axis of steps has ticks between whole numbers while there are few. */
+export function stepTick(steps: number): string {
+  return Number.isInteger(steps) ? compact(steps) : "";
+}
+
 /** Three decimals, and more for a reward as rare as a click. */
 export function figure(value: number | undefined): string {
   const rounded = value === undefined ? undefined : Number(value.toFixed(9)) + 0;
@@ -48,4 +53,9 @@ const OTHER_YEAR = new Intl.DateTimeFormat("en", { ...WITHIN_YEAR, year: "numeri
 
 export function moment(at: number): string {
   return (new Date(at).getFullYear() === new Date().getFullYear() ? THIS_YEAR : OTHER_YEAR).format(at);
+}
+
+/** The time of day, with the part of a second if there is one. */
+export function clock(at: Date): string {
+  return at.toTimeString().slice(0, 8) + String(at.getMilliseconds() / 1000).slice(1);
 }

@@ -6,7 +6,7 @@ import type { PinRow } from "../../protocol.ts";
 import { visibleLine } from "../../visible-text.ts";
 import { actionText } from "../../wording.ts";
 import { useQuery } from "../client.ts";
-import { compact, count, counted, figure, moment, percent } from "../format.ts";
+import { clock, count, counted, figure, moment, percent, stepTick } from "../format.ts";
 import type { Decision } from "../log-summary.tsx";
 import { Card } from "../parts/card.tsx";
 import { Chart } from "../parts/chart.tsx";
@@ -65,15 +65,17 @@ export function OverTime({ decision }: { decision: Decision }): VNode {
     domain: [start(firstAt), start(lastAt) + periodMs],
     label: null,
     tickSize: 0,
-    tickSpacing: 70,
+    tickSpacing: 90,
+    // Plot's labels for ticks under a minute apart leave out the hour, and mean nothing at a glance.
+    tickFormat: lastAt - firstAt < 600_000 ? clock : undefined,
   } as const;
-  const common = { x, color: { type: "identity" }, marginTop: 16, marginBottom: 34 } as const;
+  const common = { x, color: { type: "identity" }, marginTop: 16, marginRight: 36, marginBottom: 34 } as const;
   const axis = { label: null, tickSize: 0, ticks: 4, nice: true };
   const middle = ({ from }: Period): number => from + periodMs / 2;
 
   const traffic = (): PlotOptions => ({
     ...common,
-    y: { ...axis, tickFormat: (steps: number) => (Number.isInteger(steps) ? compact(steps) : "") },
+    y: { ...axis, tickFormat: stepTick },
     marks: [
       gridY({ ticks: 4 }),
       rectY([...named, ...others], {

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { FailingCheck } from "../../../learning/index.ts";
-import { actionText } from "../../wording.ts";
+import { actionText, MAX_ROWS } from "../../wording.ts";
 import { count, figure, percent } from "../format.ts";
 import type { Decision } from "../log-summary.tsx";
 import { Card, Facts } from "../parts/card.tsx";
@@ -8,8 +8,6 @@ import { Bar, Swatch, seriesColor } from "../parts/marks.tsx";
 import { Notice, Sentences } from "../parts/notice.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { OverTime } from "./over-time.tsx";
-
-const MAX_ROWS = 100;
 
 const CHECKS: Record<FailingCheck["check"], string> = {
   alternatives: "Some steps had no choice",

@@ -2,7 +2,7 @@ import { areaY, dot, gridY, lineY, type PlotOptions, pointer, ruleY, tip } from 
 import type { VNode } from "preact";
 import type { Evaluation, Look } from "../../protocol.ts";
 import { visibleLine } from "../../visible-text.ts";
-import { compact, counted, range, signed } from "../format.ts";
+import { counted, range, signed, stepTick } from "../format.ts";
 import { Chart } from "../parts/chart.tsx";
 import { seriesColor } from "../parts/marks.tsx";
 
@@ -33,7 +33,7 @@ function optionsOf({ candidates, minLift }: Evaluation): PlotOptions {
       labelArrow: "none",
       labelAnchor: "center",
       tickSize: 0,
-      tickFormat: compact,
+      tickFormat: stepTick,
       zero: true,
     },
     y: {

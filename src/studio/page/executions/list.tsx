@@ -31,7 +31,7 @@ function columnsOf(open: string | null): Column<ExecutionSummary>[] {
     {
       title: "Flow",
       cell: ({ flow }) => (
-        <span class="clip" title={flow}>
+        <span class="clip short" title={flow}>
           {flow}
         </span>
       ),

@@ -61,7 +61,7 @@ function Pending(): VNode | null {
   return (
     <div class="pending">
       <Card title="Waiting for approval" hint="newest first; open one to answer it">
-        <Table columns={PENDING} rows={approvals} keyOf={(row) => row.selectionId} />
+        <Table columns={PENDING} rows={approvals} keyOf={(row) => row.executionId + row.selectionId} />
       </Card>
     </div>
   );

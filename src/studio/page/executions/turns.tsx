@@ -7,7 +7,7 @@ import { Badge, type Tone } from "../parts/badge.tsx";
 import { Card } from "../parts/card.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 
-const AT_FIRST = 50;
+const AT_FIRST = 25;
 const TONES: Record<string, Tone> = { executed: "good", failed: "bad", open: "info" };
 
 function tokens(used: number | null | undefined): string {
