@@ -6,7 +6,7 @@ import type { EvaluationOptions, EvaluationReport } from "./report.ts";
 import { checkTrajectory, Row } from "./row.ts";
 import { requireOption, settingsOf } from "./settings.ts";
 import type { Trajectory, TrajectorySource } from "./trajectory.ts";
-import { UnitNumbers } from "./units.ts";
+import { UnitNumbers } from "./unit-numbers.ts";
 
 /** An evaluation in progress. Its memory grows with named units and distinct actions, and not with steps. */
 export interface Evaluator<A = string> {

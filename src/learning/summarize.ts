@@ -9,7 +9,7 @@ import { refuseUnknownOptions, requireOption, rewardRangeOf } from "./settings.t
 import type { LogSummary, SummaryOptions } from "./summary.ts";
 import { creditedPages } from "./trajectories.ts";
 import type { TrajectorySource } from "./trajectory.ts";
-import { UnitNumbers } from "./units.ts";
+import { UnitNumbers } from "./unit-numbers.ts";
 
 const MAX_DECISION_NAMES = 10_000;
 

@@ -1,46 +1,33 @@
-import { LimitExceededError } from "../runtime/errors.ts";
-import { grown } from "./grown.ts";
-
-const MAX_UNITS = 10_000_000;
-
-/** Numbers units: a named one from 1 up, and a trajectory without one, which cannot return, from -1 down. */
-export class UnitNumbers {
-  readonly #named = new Map<string, number>();
-  #unnamed = 0;
-
-  of(unit: string | undefined): number {
-    if (unit === undefined) return --this.#unnamed;
-    const known = this.#named.get(unit);
-    if (known !== undefined) return known;
-    if (this.#named.size === MAX_UNITS) {
-      throw new LimitExceededError(`This log has over ${MAX_UNITS} units. Evaluate a sample of its units.`);
-    }
-    this.#named.set(unit, this.#named.size + 1);
-    return this.#named.size;
-  }
-}
+/** Units' cells come in blocks of this many, so that growing copies nothing. */
+const BLOCK = 1024;
 
 /** A few numbers for each unit, zero at first. Unnamed units take turns in one place, so they cost no memory. */
 export class UnitCells {
+  /** Those that hold the unit last located. */
   cells: Float64Array;
   readonly #width: number;
+  readonly #blocks: (Float64Array | undefined)[] = [];
+  readonly #unnamedCells: Float64Array;
   #unnamed = 0;
 
   constructor(width: number) {
     this.#width = width;
-    this.cells = new Float64Array(width);
+    this.cells = this.#unnamedCells = new Float64Array(width);
   }
 
   /** Where the unit's numbers begin in `cells`. */
   locate(unit: number): number {
     const width = this.#width;
     if (unit < 0) {
+      this.cells = this.#unnamedCells;
       if (unit !== this.#unnamed) for (let i = 0; i < width; i++) this.cells[i] = 0;
       this.#unnamed = unit;
       return 0;
     }
-    if (unit * width >= this.cells.length) this.cells = grown(this.cells, 2 * unit * width, 0);
-    return unit * width;
+    const block = Math.floor(unit / BLOCK);
+    this.#blocks[block] ??= new Float64Array(BLOCK * width);
+    this.cells = this.#blocks[block];
+    return (unit % BLOCK) * width;
   }
 }
 
