@@ -180,6 +180,39 @@ describe("Parquet", () => {
     ]);
   });
 
+  test.each([
+    [1, 40],
+    [5, 1],
+    [40_000, 700],
+    [40_000, 2 ** 20],
+  ])("with %i rows in a group and %i bytes in a page, no row slips", async (rowGroupSize, pageSize) => {
+    const records = Array.from({ length: rowGroupSize + 7 }, (_, n) => ({
+      action: `a${n % 3}`,
+      reward: n,
+      note: n % 5 ? `row ${n}` : null,
+      tags: [`t${n}`],
+    }));
+    const column = (name) => ({ name, data: records.map((record) => record[name]) });
+    const text = { type: "BYTE_ARRAY", converted_type: "UTF8", repetition_type: "OPTIONAL" };
+    const schema = [
+      { name: "root", num_children: 4 },
+      { name: "action", ...text },
+      { name: "reward", type: "INT32", repetition_type: "REQUIRED" },
+      { name: "note", ...text },
+      { name: "tags", converted_type: "LIST", repetition_type: "OPTIONAL", num_children: 1 },
+      { name: "list", repetition_type: "REPEATED", num_children: 1 },
+      { name: "element", ...text },
+    ];
+    const bytes = parquetWriteBuffer({
+      columnData: Object.keys(records[0]).map(column),
+      schema,
+      rowGroupSize,
+      pageSize,
+    });
+    const steps = await readSteps(saved("log.parquet", new Uint8Array(bytes)));
+    expect(JSON.stringify(steps)).toBe(JSON.stringify(await jsonl(lines(records))));
+  });
+
   test("a truncated file is refused", async () => {
     const bytes = new Uint8Array(parquetWriteBuffer({ columnData })).subarray(0, -9);
     await expect(readSteps(saved("log.parquet", bytes))).rejects.toThrow(/truncated, or is not Parquet/);
