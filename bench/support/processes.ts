@@ -2,6 +2,9 @@
 
 import { spawnSync } from "node:child_process";
 
+// Reading extra certificates adds 30 ms to the start of every node, and is no part of the work.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 export interface Run {
   readonly seconds: number;
   readonly stdout: string;
