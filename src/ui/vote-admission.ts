@@ -43,8 +43,17 @@ const OPEN_TO_ANY_SIGNAL = 7 / 8;
 /** Up to here a viewer costs the process only a count. */
 const FREQUENT_VOTES = 32;
 
+/** Every field is there from the start, so that the code that reads them meets one shape. */
 export function emptyState(): StreamState {
-  return { tip: 0, counts: new Map(), repeatsSize: 0 };
+  return {
+    tip: 0,
+    counts: new Map(),
+    repeats: undefined,
+    repeatsSize: 0,
+    keyId: undefined,
+    claim: undefined,
+    settled: undefined,
+  };
 }
 
 export function evolve(state: StreamState, entry: VoteEntry): void {

@@ -106,17 +106,33 @@ export function eventStoreLineageStore(store: EventStore): VoteLog {
 }
 
 /** Votes are nearly all of a log, so they are stored without their fields' names. */
-type StoredVote = [keyId: string, viewerKey: string, batch: string, marks: readonly Mark[]];
+type StoredVote = [keyId: string, viewerKey: string, batch: string, marks: readonly string[]];
+
+/** One character and then the node or name. A smaller vote splits fewer of the store's pages. */
+function packMark(mark: Mark): string {
+  if (mark[0] === "outcome") return (mark[2] ? "+" : "-") + mark[1];
+  if (mark[0] === "rated") return mark[1] + (mark[2] ?? "");
+  return (mark[0] === "exposed" ? "x" : "e") + mark[1];
+}
+
+function unpackMark(packed: string): Mark {
+  const [sign, name] = [packed[0], packed.slice(1)];
+  if (sign === "+" || sign === "-") return ["outcome", name, sign === "+"];
+  if (sign === "x" || sign === "e") return [sign === "x" ? "exposed" : "engaged", name];
+  const rating = Number(sign) as Rating;
+  return name === "" ? ["rated", rating] : ["rated", rating, name];
+}
 
 function toEvent(entry: VoteEntry): NewEvent {
   if (entry.type !== "vote") return toRecord(entry.type, entry.at, entry);
-  return toRecord(entry.type, entry.at, [entry.keyId, entry.viewerKey, entry.batch, entry.marks] satisfies StoredVote);
+  const stored: StoredVote = [entry.keyId, entry.viewerKey, entry.batch, entry.marks.map(packMark)];
+  return toRecord(entry.type, entry.at, stored);
 }
 
 function toEntry(event: NewEvent): VoteEntry {
   if (event.type !== "vote") return fromRecord(event);
   const [keyId, viewerKey, batch, marks] = fromRecord<StoredVote>(event);
-  return { type: "vote", at: event.at, keyId, viewerKey, batch, marks };
+  return { type: "vote", at: event.at, keyId, viewerKey, batch, marks: marks.map(unpackMark) };
 }
 
 const PAGE = 4096;
