@@ -19,5 +19,23 @@ export async function reportFailure(error: unknown): Promise<void> {
 
 /** Ends the process once its output is written. A user's module may have opened a pool, which would keep it alive. */
 export function exitWhenFlushed(): void {
-  process.stdout.write("", () => process.stderr.write("", () => process.exit()));
+  // A failed write is reported a tick after its callback.
+  process.stdout.write("", () => process.stderr.write("", () => setImmediate(() => process.exit())));
+}
+
+/** Gives the failures that reach no command's promise their exit codes. */
+export function watchProcess(): void {
+  process.stderr.on("error", (): void => {});
+  process.stdout.on("error", ({ code, message }: NodeJS.ErrnoException): void => {
+    // A reader such as `head` may leave early. The command still ends with its own exit code.
+    if (code === "EPIPE" || process.exitCode === EXIT.fault) return;
+    process.stderr.write(`error: The output could not be written: ${message}\n`);
+    process.exitCode = EXIT.fault;
+  });
+  // Node would exit with 1, which here means a refusal.
+  process.on("uncaughtException", (error: unknown): void => {
+    process.exitCode = EXIT.fault;
+    process.stderr.write(`error: ${visibleLines(inspect(error))}\n`);
+    exitWhenFlushed();
+  });
 }

@@ -8,19 +8,11 @@ import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { registerApprovals } from "./approvals-commands.ts";
 import { registerExecutions } from "./executions/commands.ts";
-import { exitWhenFlushed, reportFailure } from "./exit.ts";
+import { exitWhenFlushed, reportFailure, watchProcess } from "./exit.ts";
 import { registerLearn } from "./learn/commands.ts";
 import { registerStudio } from "./studio-command.ts";
 
-// A reader such as `head` may leave early. The command still ends with its own exit code.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on("error", (error: NodeJS.ErrnoException): void => {
-    if (error.code !== "EPIPE") throw error;
-  });
-}
-
-// Node would exit with 1, which here means a refusal.
-process.on("uncaughtException", (error: unknown) => reportFailure(error).then(exitWhenFlushed));
+watchProcess();
 
 const program = new Command("loom")
   .description("Inspect a Loom store, and learn from logged decisions.")

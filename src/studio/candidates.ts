@@ -12,7 +12,7 @@ export interface Candidate extends CandidateName {
   readonly note?: string;
 }
 
-export interface Sources {
+interface Sources {
   readonly scan: Scan;
   readonly loom: Loom;
   readonly log: TrajectorySource<unknown>;

@@ -1,10 +1,11 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { freshStore, STORE_KINDS, type StoreKind, scratchFolder } from "../../../test/support/stores.ts";
 import { type AnyFlow, createLoom, defineFlow } from "../../index.ts";
-import { runLoom } from "../loom.fixture.ts";
+import { LOOM_ARGS, runLoom } from "../loom.fixture.ts";
 import { batch, order } from "./flows.fixture.ts";
 
 const FLOWS = fileURLToPath(new URL("./flows.fixture.ts", import.meta.url));
@@ -167,6 +168,19 @@ test("replay passes unchanged code, names what changed code and a dropped versio
   expect(mismatches).toContainEqual({ id: "o1", reason: expect.stringMatching(/^(?=.*charge)(?=.*reserve)/) });
   expect(mismatches).toContainEqual({ id: "old", reason: expect.stringContaining("version 0") });
   expect(readFileSync(store).equals(before)).toBe(true);
+});
+
+test("output that cannot be written is a fault", async () => {
+  const { store, park } = await setUp("sqlite");
+  await park("o1");
+  const readOnly = openSync(FLOWS, "r");
+  onTestFinished(() => closeSync(readOnly));
+  const args = [...LOOM_ARGS, "show", "o1", "--store", store];
+  const { status, stderr } = spawnSync(process.execPath, args, {
+    stdio: ["ignore", readOnly, "pipe"],
+    encoding: "utf8",
+  });
+  expect([status, stderr]).toEqual([3, expect.stringMatching(/^error: The output could not be written: .*\n$/)]);
 });
 
 test("a mistake exits 2 with its cause", async () => {
