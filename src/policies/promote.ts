@@ -27,7 +27,10 @@ const MAX_PINNED_HASHES = 4_000_000;
 
 /** The part of a Loom that promotion uses. */
 export interface PinKeeper<Entry> {
-  pins(name: string): Promise<readonly { readonly revision: number; readonly manifest: object | undefined }[]>;
+  pins(
+    name: string,
+    options: { last: number },
+  ): Promise<readonly { readonly revision: number; readonly manifest: object | undefined }[]>;
   pin(name: string, manifest: PinnedManifest, options: { by?: string; expectedRevision: number }): Promise<Entry>;
 }
 
@@ -69,7 +72,7 @@ export async function promotePolicy<A, Entry>(
   checkShare("floor", floor);
   const artifact = artifactOf(fileOf(candidate));
 
-  const current = (await loom.pins(name)).at(-1);
+  const current = (await loom.pins(name, { last: 1 })).at(-1);
   const baseline = baselineOf(name, current?.manifest, evaluation?.baseline);
   const report = await evaluatePolicy(log, asServed({ policy: candidate, floor }), { ...evaluation, baseline });
   const manifest = policyManifest(candidate, report, { promotedAt: Date.now(), thresholds, artifact });
