@@ -63,7 +63,9 @@ export function normalized(weights: readonly number[]): number[] {
 /** All the mass on the highest score, in equal parts where several tie. */
 export function greedy(scores: readonly number[]): number[] {
   const best = greatest(scores);
-  return normalized(scores.map((score) => (score === best ? 1 : 0)));
+  let ties = 0;
+  for (const score of scores) if (score === best) ties++;
+  return scores.map((score) => (score === best ? 1 : 0) / ties);
 }
 
 /** Spreads a share `epsilon` of the mass over all actions. */

@@ -12,7 +12,7 @@ const IDENTIFIER = /^(?:0\d+|\d{16,})$/;
 
 /** An action as a flag or a table spells it. */
 export function labelOf(action: unknown): string {
-  return typeof action === "string" ? action : String(JSON.stringify(action));
+  return typeof action === "string" || typeof action === "bigint" ? String(action) : String(JSON.stringify(action));
 }
 
 /** Whether a number would be written as exactly this text. */

@@ -31,6 +31,8 @@ export interface Layout {
   readonly odds?: StatedOdds;
   readonly context: readonly Column[];
   readonly provenance?: Provenance;
+  /** The places of all the columns that play a part or that a flag names. */
+  readonly taken: readonly number[];
 }
 
 export function layoutOf(path: string, names: readonly string[], flags: LogFlags): Layout {
@@ -79,7 +81,11 @@ export function layoutOf(path: string, names: readonly string[], flags: LogFlags
     provenance: exported ? provenanceOf(need) : undefined,
   };
   const others = names.filter((name: string, place: number) => !UNNAMED.test(name) && !taken.has(place));
-  return { ...parts, context: context ?? others.map((name: string) => exactColumn(path, names, name)) };
+  return {
+    ...parts,
+    taken: [...taken.keys()],
+    context: context ?? others.map((name: string) => exactColumn(path, names, name)),
+  };
 }
 
 function provenanceOf(need: (part: string, name: string) => Column): Provenance {

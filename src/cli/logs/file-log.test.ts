@@ -213,6 +213,22 @@ describe("Parquet", () => {
     expect(JSON.stringify(steps)).toBe(JSON.stringify(await jsonl(lines(records))));
   });
 
+  test("leaving columns undecoded loses none that plays a part", async () => {
+    const odds = ["p_1", "p_2"].map((name) => ({ name, type: "DOUBLE", data: [0.5, 0.5, 0.5] }));
+    const other = { name: "other", type: "INT32", data: [4, 5, 6] };
+    const path = saved(
+      "log.parquet",
+      new Uint8Array(parquetWriteBuffer({ columnData: [other, ...columnData, ...odds] })),
+    );
+    const flags = { unit: "id", probabilities: "p_*" };
+    const steps = await readSteps(path, flags);
+    expect(steps[1]).toMatchObject({ unit: "8", propensity: 0.5, context: { other: 5 } });
+    expect(await readSteps(path, { ...flags, ignoresContext: true })).toEqual(
+      steps.map((step) => ({ ...step, context: {} })),
+    );
+    expect((await readSteps(path, { context: ["id"] }))[1].context).toEqual({ id: 8 });
+  });
+
   test("a truncated file is refused", async () => {
     const bytes = new Uint8Array(parquetWriteBuffer({ columnData })).subarray(0, -9);
     await expect(readSteps(saved("log.parquet", bytes))).rejects.toThrow(/truncated, or is not Parquet/);

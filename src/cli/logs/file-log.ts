@@ -5,11 +5,11 @@
  */
 
 import { InvalidInputError, type Trajectory, type TrajectoryPages } from "../../learning/index.ts";
-import { type Layout, layoutOf, missingColumn } from "./columns.ts";
+import { type Column, type Layout, layoutOf, missingColumn } from "./columns.ts";
 import { DecisionNames } from "./decision-names.ts";
 import { openRows } from "./open-rows.ts";
 import { type RowFile, rowError } from "./rows.ts";
-import { type RowTrajectory, rowReader, type StepOptions } from "./steps.ts";
+import { type RowTrajectory, rowReader, type StepOptions, skipsContext } from "./steps.ts";
 import { type Survey, surveyRows } from "./survey.ts";
 
 export interface FileLogOptions extends StepOptions {
@@ -60,13 +60,15 @@ function logOf(file: RowFile, survey: Survey, options: FileLogOptions): FileLog 
   const layout = checkedLayout(file, survey, options);
   const read = rowReader(file, survey, layout, options);
   const { until } = options;
+  const context = skipsContext(layout, options) ? [] : layout.context;
+  const needed = new Set([...layout.taken, ...context.map(({ place }: Column) => place)]);
   const log = { pages, progress: 0 };
 
   async function* pages(): AsyncGenerator<Trajectory<unknown>[]> {
     // The last trajectory waits for the next page, where its execution may go on.
     let open: RowTrajectory | undefined;
     const names = new DecisionNames(layout.decision, options);
-    for await (const { columns, rows, firstRow, progress } of file.pages()) {
+    for await (const { columns, rows, firstRow, progress } of file.pages(needed)) {
       if (columns.length > survey.columns.length) {
         throw new InvalidInputError(`${file.path} gained a column while it was read. Read a copy of it.`);
       }

@@ -24,11 +24,11 @@ interface RowGroup {
 }
 
 export function openParquet(path: string): RowFile {
-  return { path, noun: "row", pages: (): AsyncIterable<RowPage> => readRows(path) };
+  return { path, noun: "row", pages: (needed?: ReadonlySet<number>): AsyncIterable<RowPage> => readRows(path, needed) };
 }
 
 /** Holds one row group at a time, still compressed. Decoded whole, the million rows that pandas puts in one take 400 MB. */
-async function* readRows(path: string): AsyncGenerator<RowPage> {
+async function* readRows(path: string, needed?: ReadonlySet<number>): AsyncGenerator<RowPage> {
   try {
     const file = await asyncBufferFromFile(path);
     const metadata = await parquetMetadataAsync(file);
@@ -38,7 +38,10 @@ async function* readRows(path: string): AsyncGenerator<RowPage> {
     let from = 0;
     for (const { num_rows } of metadata.row_groups) {
       const group = { file: cachedAsyncBuffer(file, { minSize: 0 }), metadata, end: from + Number(num_rows) };
-      const cursors = schemas.map((schema: SchemaTree, place: number) => new ColumnCursor(group, schema, place));
+      const cursors = Array.from(
+        needed ?? schemas.keys(),
+        (place: number) => new ColumnCursor(group, schemas[place] as SchemaTree, place),
+      );
       while (from < group.end) {
         let to = from + pageRows;
         for (const cursor of cursors) {

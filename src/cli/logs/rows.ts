@@ -31,8 +31,8 @@ export interface RowFile {
   readonly delimiter?: string;
   /** Set where a later row may bring a new column. */
   readonly gainsColumns?: true;
-  /** Reads from the start, as often as it is called. */
-  pages(): AsyncIterable<RowPage>;
+  /** Reads from the start, as often as it is called. Given the places of the `needed` columns, it may leave out others. */
+  pages(needed?: ReadonlySet<number>): AsyncIterable<RowPage>;
 }
 
 export function rowError(file: Pick<RowFile, "path" | "noun">, row: number, problem: string): InvalidInputError {

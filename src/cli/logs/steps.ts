@@ -74,6 +74,11 @@ type ContextAt = (row: Row, number: number) => Context | undefined;
 
 const UNREAD: Context = Object.freeze({});
 
+/** In an export, some rows may have no context, which a report must tell. */
+export function skipsContext({ context, provenance }: Layout, options: StepOptions): boolean {
+  return Boolean(options.ignoresContext) && !provenance && context.length > 0;
+}
+
 export function rowReader(
   file: RowFile,
   survey: Survey,
@@ -87,10 +92,11 @@ export function rowReader(
   const readTime = cellReader(layout.time, (cell: unknown) =>
     provenance && typeof cell === "number" ? cell : timeCell(cell),
   );
-  const readUnit = cellReader(layout.unit, provenance ? exactText : unitCell);
+  const readUnit = cellReader(layout.unit, provenance ? exactText : nameCell);
   const readName = cellReader(layout.decision, nameCell);
-  const unread = options.ignoresContext && !provenance && layout.context.length > 0;
-  const readContext = unread ? (): Context => UNREAD : contextReader(file, layout.context, notation);
+  const readContext = skipsContext(layout, options)
+    ? (): Context => UNREAD
+    : contextReader(file, layout.context, notation);
 
   function contextAt(row: Row, number: number): Context | undefined {
     try {
@@ -123,10 +129,4 @@ export function rowReader(
 
 function exactText(cell: unknown): string | undefined {
   return String(cell ?? "") || undefined;
-}
-
-/** An evaluation keeps each unit. Copying it lets go of the chunk of the file that it was cut from. */
-function unitCell(cell: unknown): string | undefined {
-  const unit = nameCell(cell);
-  return unit && ` ${unit}`.slice(1);
 }

@@ -74,6 +74,6 @@ export interface Table<Row> {
 }
 
 /** V8 makes a long cut of a string as a view, which would keep a whole chunk of a parser's file in memory. */
-function copyOf(text: string): string {
+export function copyOf(text: string): string {
   return text.length < 13 ? text : ` ${text}`.slice(1);
 }

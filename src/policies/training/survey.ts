@@ -11,7 +11,7 @@ import {
 import { actionKey } from "../actions.ts";
 import { Foretelling } from "./foretelling.ts";
 import type { GiveWay } from "./give-way.ts";
-import { Sample } from "./sample.ts";
+import { copyOf, Sample } from "./sample.ts";
 
 const MAX_ACTIONS = 5_000;
 /** Keeps sums of squares finite. */
@@ -63,7 +63,7 @@ export class Survey {
     if (Number.isFinite(at)) this.times?.push(at as number);
     else this.times = undefined;
     if (this.rewarded === 0) this.firstReward = reward;
-    const { unit } = trajectory;
+    const unit = trajectory.unit && copyOf(trajectory.unit);
     const stated = step.propensity ?? step.probabilities?.[indexOfAction(step.actions, action)] ?? 1;
     const propensity = stated > 0 && stated < 1 ? stated : undefined;
     if (unit !== undefined && propensity !== undefined) this.byUnit.add(unit, key, propensity);
