@@ -1,7 +1,8 @@
 /**
  * Turns a second of a governed run beside a LangGraph graph, each on a SQLite file, with a model that answers
- * at once: as a plain function, and behind the AI SDK's `generateText` on both sides. Then the time and storage
- * of a turn as one run grows. Loom syncs each commit to disk, and LangGraph's checkpointer does not.
+ * at once: as a plain function, and behind the AI SDK's `generateText` on both sides, where the SDK's calls alone
+ * are a ceiling. Then the time and storage of a turn as one run grows.
+ * Loom syncs each commit to disk, and LangGraph's checkpointer does not.
  *
  *   npx tsx bench/turns.ts [--parts rate,growth] [--clients function,ai-sdk] [--concurrency 1,64]
  *                          [--turns 5,25] [--rounds 3]
@@ -21,7 +22,7 @@ const { values: flags } = parseArgs({
   options: { parts: text, clients: text, concurrency: text, turns: text, rounds: text },
 });
 const parts = choose(flags.parts, ["rate", "growth"]);
-const MODULES = { Loom: "turns/loom.ts", LangGraph: "peers/langgraph-turns.ts" };
+const MODULES = { Loom: "turns/loom.ts", LangGraph: "peers/langgraph-turns.ts", alone: "turns/calls-alone.ts" };
 const numbers = (list: string): number[] => list.split(",").map(Number);
 const LOADS = numbers(flags.concurrency ?? "1,64").flatMap((lanes) =>
   numbers(flags.turns ?? "5,25").map((turns) => ({ lanes, turns })),
@@ -37,6 +38,7 @@ async function start(side: keyof typeof MODULES, client: Client): Promise<Child<
 
 async function rates(client: Client): Promise<object[]> {
   const sides = [await start("Loom", client), await start("LangGraph", client)];
+  if (client === "ai-sdk") sides.push(await start("alone", client));
   for (const side of sides) await side.call("round", 64, 5, 2);
   const rows = [];
   for (const { lanes, turns } of LOADS) {
@@ -44,7 +46,7 @@ async function rates(client: Client): Promise<object[]> {
     for (let round = 0; round < Number(flags.rounds ?? 3); round++) {
       for (const [i, side] of sides.entries()) samples[i]?.push(await side.call("round", lanes, turns, 1));
     }
-    const [loom, peer] = samples.map(median) as [number, number];
+    const [loom, peer, alone] = samples.map(median) as [number, number, number?];
     const speeds = { "Loom turns/s": rounded(loom), "LangGraph turns/s": rounded(peer) };
     rows.push({
       model: client,
@@ -52,6 +54,7 @@ async function rates(client: Client): Promise<object[]> {
       "turns a run": turns,
       ...speeds,
       "Loom / LangGraph": rounded(loom / peer),
+      ...(alone && { "SDK alone turns/s": rounded(alone), "SDK alone / LangGraph": rounded(alone / peer) }),
     });
   }
   for (const side of sides) await side.stop();

@@ -60,7 +60,10 @@ const turnTexts = new WeakMap<PastTurn, string>();
 function turnText(turn: PastTurn): string {
   let text = turnTexts.get(turn);
   if (text === undefined) {
-    text = jsonText({ ...turn, arguments: shortened(turn.arguments), result: shortened(turn.result) });
+    text = jsonText(turn);
+    if (text.length > RUN_LIMITS.excerptLength) {
+      text = jsonText({ ...turn, arguments: shortened(turn.arguments), result: shortened(turn.result) });
+    }
     turnTexts.set(turn, text);
   }
   return text;
