@@ -32,9 +32,6 @@ const SIZES = {
   large: { finished: Number(values.executions), waiting: Number(values.waiting), steps: 10_000, length: 2000 },
 };
 
-// Reading extra certificates makes every node slow to start, which would flatter the ratios.
-delete process.env.NODE_EXTRA_CA_CERTS;
-
 function milliseconds(args: readonly string[], exit = 0): number {
   return 1000 * run(["sh", "-c", `"$@" > /dev/null; [ $? = ${exit} ]`, "sh", process.execPath, ...args]).seconds;
 }

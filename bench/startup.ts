@@ -11,9 +11,6 @@ import { compare, type Run } from "./support/processes.ts";
 // The package can import itself by name only from inside its own folder.
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
-// Reading extra certificates makes every node slow to start, which would flatter the ratios.
-delete process.env.NODE_EXTRA_CA_CERTS;
-
 const script = (source: string): string[] => [process.execPath, "--input-type=module", "-e", source];
 const COMMANDS = {
   "bare node": [process.execPath, "-e", ""],

@@ -40,7 +40,7 @@ export function api(options: StudioOptions): Hono {
   const answerer = { principal, wait: VERDICT_WAIT_MS };
   const writes: MiddlewareHandler = async (c, next) =>
     readOnly ? c.json({ error: "This studio was launched with --read-only." }, 403) : next();
-  const paced = <Result>(c: Context, use: (view: Loom) => Promise<Result>): Promise<Result> =>
+  const stoppable = <Result>(c: Context, use: (view: Loom) => Promise<Result>): Promise<Result> =>
     new Scan(loom.store, c.req.raw.signal).read(use);
 
   const app = new Hono();
@@ -68,7 +68,7 @@ export function api(options: StudioOptions): Hono {
     const request = await body(c, requests.CandidateRequest);
     return jobs.answer(c, (scan) => evaluations.promote(scan, request));
   });
-  app.get("/pins", async (c) => c.json(await paced(c, (view) => pins.read(view))));
+  app.get("/pins", async (c) => c.json(await stoppable(c, (view) => pins.read(view))));
   app.post("/rollback", writes, async (c) => {
     const { name, revision } = await body(c, requests.RollbackRequest);
     return c.json(pinRow(await loom.rollback(name, { by, expectedRevision: revision })));
@@ -87,10 +87,10 @@ export function api(options: StudioOptions): Hono {
   app.get("/execution", async (c) => c.json(await executionDetail(loom, query(c, requests.DetailRequest))));
   app.get("/run", async (c) => {
     const { id } = query(c, requests.RunRequest);
-    return c.json(await paced(c, (view) => runs.read(view, id)));
+    return c.json(await stoppable(c, (view) => runs.read(view, id)));
   });
   app.get("/approvals", async (c) => {
-    const pending = await paced(c, (view) => pendingApprovals(view, { limit: LISTED_APPROVALS }));
+    const pending = await stoppable(c, (view) => pendingApprovals(view, { limit: LISTED_APPROVALS }));
     return c.json(pending.map(approvalOf));
   });
   app.post("/approve", writes, async (c) => {

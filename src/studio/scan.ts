@@ -1,7 +1,4 @@
-/**
- * SQLite answers synchronously, so a long read that only awaits promises would keep every other
- * request waiting. A scan reads through a view of the store that pauses, reports and can be stopped.
- */
+/** A scan reads through a view of the store that reports progress and can be stopped. */
 
 import { setImmediate } from "node:timers/promises";
 import { createLoom, type EventStore, type Loom, type ScannedStream, type ScanOptions } from "../index.ts";
@@ -36,12 +33,15 @@ export class Scan {
   /** Lends `use` a Loom whose every read belongs to this scan. */
   async read<Result>(use: (loom: Loom) => Promise<Result>): Promise<Result> {
     const store = this.#store;
-    const paced: EventStore = {
+    const view: EventStore = {
       ...store,
-      read: (stream, options) => this.#pause().then(() => store.read(stream, options)),
+      read: async (stream, options) => {
+        this.signal.throwIfAborted();
+        return store.read(stream, options);
+      },
       scan: (options) => this.#pages(options),
     };
-    const loom = await createLoom({ store: paced, worker: false });
+    const loom = await createLoom({ store: view, worker: false });
     return use(loom).finally(() => loom.close());
   }
 
@@ -72,7 +72,7 @@ export class Scan {
     const [newest] = await this.#store.executions.list({ limit: 1 });
     task.executions = 0;
     for await (const page of this.#store.scan(options)) {
-      await this.#pause();
+      this.signal.throwIfAborted();
       yield page;
       task.executions += page.length;
       if (performance.now() - this.#reportedAt < REPORT_MS) continue;
@@ -86,6 +86,7 @@ export class Scan {
     task.passed++;
   }
 
+  /** Lets other requests be answered between the slices of one page. */
   async #pause(): Promise<void> {
     if (performance.now() - this.#pausedAt > TURN_MS) {
       await setImmediate();
