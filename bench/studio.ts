@@ -79,7 +79,7 @@ async function awkward(): Promise<void> {
   await close();
   console.log("Awkward shapes. Both learners train on 3,000 decisions of 200 fields and 100 actions.");
   console.table(views);
-  console.table([{ "train and evaluate s": rounded((await training) / 1000), "longest wait ms": rounded(waited) }]);
+  console.table([{ "s, asked every 20 ms": rounded((await training) / 1000), "longest wait ms": rounded(waited) }]);
 }
 
 const PARTS = { small: () => tickets(1000), large: () => tickets(Number(values.executions)), awkward };

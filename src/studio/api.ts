@@ -14,6 +14,7 @@ import type { StudioOptions } from "./options.ts";
 import { PinRows, pinRow } from "./pin-rows.ts";
 import type { Evaluation, Launch } from "./protocol.ts";
 import * as requests from "./requests.ts";
+import type { RightOfWay } from "./right-of-way.ts";
 import { Scan } from "./scan.ts";
 import { Summaries } from "./summaries.ts";
 
@@ -29,10 +30,10 @@ function query<Value>(c: Context, schema: ZodType<Value>): Value {
   return requests.parse(schema, c.req.query());
 }
 
-export function api(options: StudioOptions): Hono {
+export function api(options: StudioOptions, way: RightOfWay): Hono {
   const { loom, label, readOnly = false, by, principal, policies = [] } = options;
   const launch: Launch = { label, readOnly, by, principal, policies: policies.map(nameOfGiven) };
-  const jobs = new Jobs(loom.store);
+  const jobs = new Jobs(loom.store, way);
   const summaries = new Summaries();
   const evaluations = new Evaluations(options);
   const pins = new PinRows();

@@ -6,6 +6,7 @@ import { type EventStore, LimitExceededError } from "../index.ts";
 import { messageOf } from "../learning/index.ts";
 import { jsonText } from "../run/index.ts";
 import type { JobUpdate } from "./protocol.ts";
+import type { RightOfWay } from "./right-of-way.ts";
 import { Scan } from "./scan.ts";
 
 const MAX_JOBS = 16;
@@ -15,9 +16,11 @@ export type Work<Result> = (scan: Scan, preview: (partial: () => Result) => void
 
 export class Jobs {
   readonly #store: EventStore;
+  readonly #way: RightOfWay;
   #running = 0;
 
-  constructor(store: EventStore) {
+  constructor(store: EventStore, way: RightOfWay) {
+    this.#way = way;
     this.#store = store;
   }
 
@@ -30,7 +33,10 @@ export class Jobs {
     return stream(c, async (out): Promise<void> => {
       const send = (update: JobUpdate<Result>): Promise<unknown> => out.writeln(jsonText(update));
       let partial: (() => Result) | undefined;
-      const scan = new Scan(this.#store, c.req.raw.signal, (progress) => send({ progress, partial: partial?.() }));
+      const scan = new Scan(this.#store, c.req.raw.signal, {
+        report: (progress) => send({ progress, partial: partial?.() }),
+        rest: this.#way.rests(),
+      });
       try {
         const result = await work(scan, (make) => {
           partial = make;

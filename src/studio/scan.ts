@@ -10,24 +10,30 @@ const REPORT_MS = 500;
 /** The chart of an evaluation can have a point after each slice, so a larger one would make it coarse. */
 const MAX_SLICE = 32;
 
+interface Onlooker {
+  readonly report: (progress: Progress) => unknown;
+  /** Awaited before each page of the store. */
+  readonly rest: () => unknown;
+}
+
 export class Scan {
   readonly #store: EventStore;
   readonly signal: AbortSignal;
-  readonly #report: (progress: Progress) => unknown;
+  readonly #onlooker: Onlooker | undefined;
   #pausedAt = performance.now();
   #reportedAt = 0;
   #task = { name: "Reading the store", passes: 1, passed: 0, executions: 0 };
 
-  constructor(store: EventStore, signal: AbortSignal, report: (progress: Progress) => unknown = () => {}) {
+  constructor(store: EventStore, signal: AbortSignal, onlooker?: Onlooker) {
     this.#store = store;
     this.signal = signal;
-    this.#report = report;
+    this.#onlooker = onlooker;
   }
 
   /** Names what the next `passes` readings of the log are for. */
   async begin(name: string, passes = 1): Promise<void> {
     this.#task = { name, passes, passed: 0, executions: 0 };
-    await this.#report({ task: name, fraction: 0, executions: 0 });
+    await this.#onlooker?.report({ task: name, fraction: 0, executions: 0 });
   }
 
   /** Lends `use` a Loom whose every read belongs to this scan. */
@@ -72,6 +78,7 @@ export class Scan {
     const [newest] = await this.#store.executions.list({ limit: 1 });
     task.executions = 0;
     for await (const page of this.#store.scan(options)) {
+      await this.#onlooker?.rest();
       this.signal.throwIfAborted();
       yield page;
       task.executions += page.length;
@@ -81,7 +88,7 @@ export class Scan {
       const [reached] = await this.#store.executions.list({ streams, limit: 1 });
       if (!reached || !newest) continue;
       const fraction = Math.min(1, (task.passed + reached.n / newest.n) / task.passes);
-      await this.#report({ task: task.name, fraction, executions: task.executions });
+      await this.#onlooker?.report({ task: task.name, fraction, executions: task.executions });
     }
     task.passed++;
   }

@@ -10,6 +10,7 @@ import { api } from "./api.ts";
 import { ownOriginOnly, requireToken, strictHeaders } from "./guard.ts";
 import type { StudioOptions } from "./options.ts";
 import { pageFiles } from "./page-files.ts";
+import { RightOfWay } from "./right-of-way.ts";
 
 /** The same port at each launch keeps saved and shared links working. */
 const USUAL_PORT = 4780;
@@ -25,10 +26,15 @@ export interface Studio {
 
 export async function startStudio(options: StudioOptions): Promise<Studio> {
   const token = randomBytes(24).toString("base64url");
+  const way = new RightOfWay();
   const app = new Hono()
     .use(strictHeaders, ownOriginOnly)
     .use("/api/*", requireToken(token))
-    .route("/api", api(options))
+    .get("*", (_, next) => {
+      way.claim();
+      return next();
+    })
+    .route("/api", api(options, way))
     .route("/", await pageFiles(options.pageFolder));
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   if (options.port !== undefined) await listen(server, options.port);
