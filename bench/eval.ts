@@ -37,15 +37,17 @@ const WORK: Record<string, (times: number) => Promise<object>> = {
   "many-actions": (times) => onFile(times, { actions: 500 }),
   "many-actions-module": (times) => onFile(times, { rows: 1e5, actions: 500, policy: MODULE }),
   units: (times) => onFile(times, { flags: ["--unit", "id"] }),
-  jsonl: (times) => onFile(times, { rows: 5e5, format: "jsonl" }),
+  timed: (times) => onFile(times, { timed: true }),
+  jsonl: (times) => onFile(times, { rows: 2e5, format: "jsonl" }),
   parquet: (times) => onFile(times, { format: "parquet" }),
+  "timed-parquet": (times) => onFile(times, { timed: true, format: "parquet" }),
   "small-store": (times) => onStore(times, 1e4),
   store: (times) => onStore(times, 1e6),
 };
 
 async function onFile(times: number, work: FileWork): Promise<object> {
-  const { rows = 1e6, actions = 34, fields = 6, format, policy: named = "always:7", flags = [] } = work;
-  const csv = await csvLog({ rows, actions, fields });
+  const { rows = 1e6, actions = 34, fields = 6, timed = false, format, policy: named = "always:7", flags = [] } = work;
+  const csv = await csvLog({ rows, actions, fields, timed });
   const log = format ? await converted(csv, format) : csv;
   const policy = named === "trained" ? trainedOn(log) : named;
   const runs = compare(

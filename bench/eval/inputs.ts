@@ -31,10 +31,12 @@ export interface Shape {
   readonly actions: number;
   /** Of the context. Past the first six, they are numbers and categories in turn. */
   readonly fields: number;
+  /** Adds the column `at`. */
+  readonly timed: boolean;
 }
 
 /** The logger favours one action in each row, so propensities differ from row to row. */
-export function csvLog({ rows, actions, fields }: Shape): Promise<string> {
+export function csvLog({ rows, actions, fields, timed }: Shape): Promise<string> {
   const random = seededRandom(1);
   const below = (limit: number): number => Math.floor(random() * limit);
   const more = Array.from({ length: fields - 6 }, (_, i) => `f${i}`);
@@ -51,11 +53,12 @@ export function csvLog({ rows, actions, fields }: Shape): Promise<string> {
       random().toFixed(4),
       below(24),
       ...more.map((_, i) => (i % 2 === 0 ? random().toFixed(3) : `v${below(4)}`)),
+      ...(timed ? [new Date(Date.UTC(2026, 0) + 1003 * id).toJSON()] : []),
     ];
     return `${id},${action},${reward},${propensity.toFixed(6)},${context}\n`;
   }
-  return kept(`${rows}x${actions}x${fields}.csv`, (path) => {
-    appendFileSync(path, `${[BASE_COLUMNS, ...more]}\n`);
+  return kept(`${rows}x${actions}x${fields}${timed ? "-timed" : ""}.csv`, (path) => {
+    appendFileSync(path, `${[BASE_COLUMNS, ...more, ...(timed ? ["at"] : [])]}\n`);
     for (let from = 0; from < rows; from += 10_000) {
       appendFileSync(path, Array.from({ length: Math.min(10_000, rows - from) }, (_, i) => row(from + i)).join(""));
     }
@@ -64,10 +67,12 @@ export function csvLog({ rows, actions, fields }: Shape): Promise<string> {
 
 /** The same rows, as pandas saves them by default in another format. */
 export function converted(csv: string, format: "jsonl" | "parquet"): Promise<string> {
-  const save = { jsonl: "to_json(sys.argv[2], orient='records', lines=True)", parquet: "to_parquet(sys.argv[2])" };
-  return kept(`${parse(csv).name}.${format}`, (path) => {
-    run([python(), "-c", `import sys, pandas; pandas.read_csv(sys.argv[1]).${save[format]}`, csv, path]);
-  });
+  const script = `
+import sys, pandas
+log = pandas.read_csv(sys.argv[1])
+if "at" in log: log["at"] = pandas.to_datetime(log["at"])
+log.${format === "parquet" ? "to_parquet(sys.argv[2])" : 'to_json(sys.argv[2], orient="records", lines=True)'}`;
+  return kept(`${parse(csv).name}.${format}`, (path) => void run([python(), "-c", script, csv, path]));
 }
 
 /** A SQLite store written by real flows, each of one decision among four actions and its outcome. */

@@ -91,12 +91,13 @@ export function jsonIn(text: string): unknown {
 
 /** Milliseconds since the epoch. A count from 1973 on is seconds or milliseconds by its size. */
 export function timeCell(cell: unknown): number | undefined {
-  const text = nameIn(cell);
-  if (text === undefined) return undefined;
-  const count = Number(text);
-  if (count >= 1e8 && count < 1e14) return Math.round(count < 1e11 ? count * 1000 : count);
+  if (cell instanceof Date && !Number.isNaN(cell.getTime())) return cell.getTime();
+  const text = typeof cell === "string" ? cell.trim() : nameIn(cell);
+  if (!text) return undefined;
   const at = isoTime(text);
   if (at !== undefined) return at;
+  const count = Number(text);
+  if (count >= 1e8 && count < 1e14) return Math.round(count < 1e11 ? count * 1000 : count);
   throw new InvalidInputError(
     `${show(cell)} is not an ISO time. Write it as 2026-01-31 14:05:00, or in seconds or milliseconds since 1970.`,
   );

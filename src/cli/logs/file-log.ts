@@ -61,14 +61,17 @@ function logOf(file: RowFile, survey: Survey, options: FileLogOptions): FileLog 
   const read = rowReader(file, survey, layout, options);
   const { until } = options;
   const context = skipsContext(layout, options) ? [] : layout.context;
-  const needed = new Set([...layout.taken, ...context.map(({ place }: Column) => place)]);
+  const needs = {
+    columns: new Set([...layout.taken, ...context.map(({ place }: Column) => place)]),
+    time: layout.time?.place,
+  };
   const log = { pages, progress: 0 };
 
   async function* pages(): AsyncGenerator<Trajectory<unknown>[]> {
     // The last trajectory waits for the next page, where its execution may go on.
     let open: RowTrajectory | undefined;
     const names = new DecisionNames(layout.decision, options);
-    for await (const { columns, rows, firstRow, progress } of file.pages(needed)) {
+    for await (const { columns, rows, firstRow, progress } of file.pages(needs)) {
       if (columns.length > survey.columns.length) {
         throw new InvalidInputError(`${file.path} gained a column while it was read. Read a copy of it.`);
       }

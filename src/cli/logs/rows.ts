@@ -23,6 +23,14 @@ export interface RowPage {
   readonly progress: number;
 }
 
+/** What will be read of each row, by the columns' places. A file that stores columns apart can save work by it. */
+export interface Needs {
+  /** Other cells may be left out. */
+  readonly columns: ReadonlySet<number>;
+  /** This cell may be a `Date`, where the rest are JSON. */
+  readonly time?: number;
+}
+
 export interface RowFile {
   readonly path: string;
   /** What this kind of file calls a row. */
@@ -31,8 +39,8 @@ export interface RowFile {
   readonly delimiter?: string;
   /** Set where a later row may bring a new column. */
   readonly gainsColumns?: true;
-  /** Reads from the start, as often as it is called. Given the places of the `needed` columns, it may leave out others. */
-  pages(needed?: ReadonlySet<number>): AsyncIterable<RowPage>;
+  /** Reads from the start, as often as it is called. */
+  pages(needs?: Needs): AsyncIterable<RowPage>;
 }
 
 export function rowError(file: Pick<RowFile, "path" | "noun">, row: number, problem: string): InvalidInputError {
