@@ -53,6 +53,7 @@ async function tickets(executions: number): Promise<void> {
     views.push(await measure("newest, during an evaluation", "", "[data-row]"));
     views.push(await measure("a timeline, during an evaluation", `?id=${id}`, ".timeline"));
     // There is a Cancel button only if the evaluation lasted through those.
+    await beside.bringToFront();
     await beside.getByRole("button", { name: "Cancel" }).focus({ timeout: 1000 });
     const cancel = (): Promise<void> =>
       beside.keyboard.press("Enter").then(() => beside.getByText("Cancelled").waitFor());

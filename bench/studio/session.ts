@@ -43,6 +43,8 @@ export async function openSession(browser: Browser, store: string): Promise<Sess
   context.setDefaultTimeout(300_000);
   const [tab, beside] = [await context.newPage(), await context.newPage()];
   const load: Session["load"] = async (page, path, selector) => {
+    // Chromium may give a tab that is behind another only one frame a second.
+    await page.bringToFront();
     await page.goto(url.origin + path, { waitUntil: "commit" });
     const shown = await page.waitForFunction((wanted) => document.querySelector(wanted) && performance.now(), selector);
     return (await shown.jsonValue()) as number;
