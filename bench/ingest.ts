@@ -9,12 +9,13 @@ import { requestsFor, send } from "./ingest/load.ts";
 import type { RouteName, ServerApi } from "./ingest/server.ts";
 import { startChild } from "./support/child.ts";
 import { choose } from "./support/choose.ts";
-import { median, rounded } from "./support/measure.ts";
+import { rounded } from "./support/measure.ts";
 import { Stores } from "./support/stores.ts";
 
 const ROUTES: RouteName[] = ["floor", "one decision", "experiment"];
-/** The first is not counted. The routes take turns, so that a slow spell of the machine falls on all. */
-const ROUNDS = 6;
+/** The routes take short turns, so that a slow spell of the machine falls on all. */
+const ROUNDS = 15;
+const WARM_UP_ROUNDS = 3;
 
 const { values: flags } = parseArgs({
   options: {
@@ -44,7 +45,10 @@ async function overHttp(store: string, viewers: number): Promise<object[]> {
     if (stored !== 8 * ROUNDS * perRound) throw new Error(`"${route}" stored only ${stored} signals.`);
     await child.stop();
   }
-  const rates = servers.map((server) => median(server.rates.slice(1)));
+  // The harmonic mean is all requests over all time, so a round with a checkpoint or a full collection counts in full.
+  const rates = servers.map(
+    ({ rates }) => (ROUNDS - WARM_UP_ROUNDS) / rates.slice(WARM_UP_ROUNDS).reduce((sum, rate) => sum + 1 / rate, 0),
+  );
   return ROUTES.map((route, i) => ({
     store,
     viewers,
