@@ -7,7 +7,7 @@ import { approve, deny, pendingApprovals } from "../run/index.ts";
 import { experimentReport, listExperiments } from "../ui/index.ts";
 import { isPortable, nameOfGiven } from "./candidates.ts";
 import { Evaluations } from "./evaluations.ts";
-import { executionDetail, executionPage } from "./executions.ts";
+import { eventValue, executionDetail, executionPage } from "./executions.ts";
 import { approvalOf, GovernedRuns } from "./governed-run.ts";
 import { Jobs } from "./jobs.ts";
 import type { StudioOptions } from "./options.ts";
@@ -86,6 +86,7 @@ export function api(options: StudioOptions, way: RightOfWay): Hono {
 
   app.get("/executions", async (c) => c.json(await executionPage(loom, query(c, requests.ListRequest))));
   app.get("/execution", async (c) => c.json(await executionDetail(loom, query(c, requests.DetailRequest))));
+  app.get("/value", async (c) => c.json(await eventValue(loom, query(c, requests.ValueRequest))));
   app.get("/run", async (c) => {
     const { id } = query(c, requests.RunRequest);
     return c.json(await stoppable(c, (view) => runs.read(view, id)));

@@ -59,6 +59,16 @@ describe("Executions", () => {
     await textOf(region(page, "Timeline")).toContain("Map(1) { 'big' => 10n }");
   });
 
+  test("reads a large value only when it is opened", async () => {
+    const flow = defineFlow("large", (ctx) => ctx.step("fetch", () => `${"x".repeat(20_000)} the end`).then(() => 1));
+    const { app, studio, ask } = await launch({ flows: [flow] });
+    await app.run(flow, undefined, { id: "l" });
+    expect((await (await ask("/execution?id=l")).text()).length).toBeLessThan(2000);
+    const page = await open(studio, "/executions?id=l");
+    await page.locator("summary").click();
+    await textOf(page.locator("details pre")).toMatch(/^'x{20000} the end'$/);
+  });
+
   test("gives the year of a time in another, and a long version pushes no column out of view", async () => {
     const flow = defineFlow("yearly", (ctx) => ctx.sleep("long", 800 * 86_400_000), { version: "v".repeat(300) });
     const { app, studio } = await launch({ flows: [flow] });

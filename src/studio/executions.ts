@@ -1,8 +1,9 @@
-import type { Loom, LoomEvent } from "../index.ts";
+import { InvalidInputError, type Loom, type LoomEvent } from "../index.ts";
 import { isRunRecord } from "../run/index.ts";
 import type { ExecutionDetail, ExecutionPage } from "./protocol.ts";
-import type { DetailRequest, ListRequest } from "./requests.ts";
+import type { DetailRequest, ListRequest, ValueRequest } from "./requests.ts";
 import { entryOf, SHOWN_TYPES } from "./timeline.ts";
+import { valueText } from "./value-text.ts";
 
 const LIST_PAGE = 50;
 const TIMELINE_PAGE = 100;
@@ -35,4 +36,11 @@ export async function executionDetail(loom: Loom, { id, show, from }: DetailRequ
     next: found.length > TIMELINE_PAGE ? events.at(-1)?.seq : undefined,
     hasChildren: children.length > 0,
   };
+}
+
+export async function eventValue(loom: Loom, { id, seq, name }: ValueRequest): Promise<string> {
+  for await (const event of loom.events({ executionId: id, after: seq - 1, limit: 1 })) {
+    return valueText(Reflect.get(event, name));
+  }
+  throw new InvalidInputError(`This execution has no event ${seq}.`);
 }

@@ -100,8 +100,8 @@ export interface TimelineEntry {
   readonly at: number;
   readonly type: EventType;
   readonly description: string;
-  /** What the event holds, written out as text. */
-  readonly values: readonly { readonly name: string; readonly text: string }[];
+  /** What the event holds. A value that comes without its text is asked for when it is opened. */
+  readonly values: readonly { readonly name: string; readonly text?: string }[];
   /** Another execution that it names. */
   readonly related?: string;
   readonly decision?: {

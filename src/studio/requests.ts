@@ -56,6 +56,14 @@ export const DetailRequest = z.strictObject({
 });
 export type DetailRequest = z.infer<typeof DetailRequest>;
 
+export const VALUE_FIELDS = ["input", "override", "context", "value", "payload", "result", "error"] as const;
+export const ValueRequest = z.strictObject({
+  id: name,
+  seq: z.coerce.number().int().min(1),
+  name: z.enum(VALUE_FIELDS),
+});
+export type ValueRequest = z.infer<typeof ValueRequest>;
+
 export const RunRequest = z.strictObject({ id: name });
 
 const approval = { executionId: name, selectionId: name };

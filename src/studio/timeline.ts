@@ -1,11 +1,14 @@
 import { describeEvent, type EventType, type LoomEvent } from "../index.ts";
 import { indexOfAction } from "../learning/index.ts";
 import type { Alternative, TimelineEntry } from "./protocol.ts";
-import type { DetailRequest } from "./requests.ts";
+import { type DetailRequest, VALUE_FIELDS } from "./requests.ts";
 import { valueText } from "./value-text.ts";
 
 const MAX_ALTERNATIVES = 20;
-const VALUE_FIELDS = ["input", "override", "context", "value", "payload", "result", "error"];
+/** What a reader came for is open. The rest is in each line's description, and a click away in full. */
+const OPEN = ["context", "error"];
+/** More than a description has room for. */
+const LINE_LENGTH = 300;
 
 export const SHOWN_TYPES: Record<NonNullable<DetailRequest["show"]>, readonly EventType[]> = {
   decisions: ["decision.recorded", "decision.failed"],
@@ -18,8 +21,10 @@ export function entryOf(event: LoomEvent): TimelineEntry {
   const description = describeEvent(event);
   const values = VALUE_FIELDS.flatMap((name) => {
     const value: unknown = Reflect.get(event, name);
-    return value === undefined ? [] : [{ name, text: valueText(value) }];
-  }).filter(({ name, text }) => name === "context" || !description.endsWith(` ${text}`));
+    if (value === undefined) return [];
+    if (name !== "context" && description.endsWith(` ${valueText(value, LINE_LENGTH)}`)) return [];
+    return [{ name, text: OPEN.includes(name) ? valueText(value) : undefined }];
+  });
   const decision = event.type === "decision.recorded" ? decisionOf(event) : undefined;
   return { seq, at, type, description, values, related: relatedTo(event), decision };
 }

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { EventType } from "../../../index.ts";
+import type { EventType, ExecutionSummary } from "../../../index.ts";
 import { duration } from "../../duration.ts";
 import type { ExecutionDetail, TimelineEntry } from "../../protocol.ts";
 import { count, percent } from "../format.ts";
@@ -10,10 +10,9 @@ import { Bar } from "../parts/marks.tsx";
 import { Pager } from "../parts/pager.tsx";
 import { here, useParams } from "../route.ts";
 import { opening } from "./links.ts";
+import { Value } from "./value.tsx";
 
 const VIEWS = { All: undefined, Decisions: "decisions", Outcomes: "outcomes", Errors: "errors" };
-/** What a reader came for is open. The rest is in each line's description, and a click away in full. */
-const OPEN = ["context", "error"];
 
 const LOOKS: readonly (readonly [types: RegExp, icon: IconName, tone: Tone])[] = [
   [/failed|halted/, "cross", "bad"],
@@ -50,7 +49,7 @@ export function Timeline({ detail }: { detail: ExecutionDetail }): VNode {
       {shown && from === 0 && entries.length === 0 && <p class="blank">This execution has no {shown}.</p>}
       <ol class="timeline">
         {entries.map((entry) => (
-          <Entry key={entry.seq} entry={entry} startedAt={execution.startedAt} />
+          <Entry key={entry.seq} entry={entry} execution={execution} />
         ))}
       </ol>
       {(from > 0 || next !== undefined) && <Pages detail={detail} filtered={shown !== undefined} />}
@@ -79,8 +78,8 @@ function Pages({ detail, filtered }: { detail: ExecutionDetail; filtered: boolea
   );
 }
 
-function Entry({ entry, startedAt }: { entry: TimelineEntry; startedAt: number }): VNode {
-  const { at, type, description, values, related, decision } = entry;
+function Entry({ entry, execution: { id, startedAt } }: { entry: TimelineEntry; execution: ExecutionSummary }): VNode {
+  const { seq, at, type, description, values, related, decision } = entry;
   const { icon, tone } = lookOf(type);
   return (
     <li>
@@ -98,11 +97,8 @@ function Entry({ entry, startedAt }: { entry: TimelineEntry; startedAt: number }
           <code class="type">{type}</code>
         </p>
         {decision && <Odds decision={decision} />}
-        {values.map(({ name, text }) => (
-          <details key={name} open={OPEN.includes(name) || undefined}>
-            <summary>{name}</summary>
-            <pre>{text}</pre>
-          </details>
+        {values.map((value) => (
+          <Value key={value.name} id={id} seq={seq} {...value} />
         ))}
       </div>
     </li>
