@@ -34,7 +34,7 @@ const WORK: Record<string, (times: number) => Promise<object>> = {
   module: (times) => onFile(times, { policy: MODULE }),
   trained: (times) => onFile(times, { rows: 2e5, policy: "trained" }),
   wide: (times) => onFile(times, { rows: 5e4, fields: 200, policy: MODULE }),
-  "many-actions": (times) => onFile(times, { actions: 500 }),
+  "many-actions": (times) => onFile(times, { rows: 5e5, actions: 500 }),
   "many-actions-module": (times) => onFile(times, { rows: 1e5, actions: 500, policy: MODULE }),
   units: (times) => onFile(times, { flags: ["--unit", "id"] }),
   timed: (times) => onFile(times, { timed: true }),

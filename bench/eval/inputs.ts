@@ -70,7 +70,7 @@ export function converted(csv: string, format: "jsonl" | "parquet"): Promise<str
   const script = `
 import sys, pandas
 log = pandas.read_csv(sys.argv[1])
-if "at" in log: log["at"] = pandas.to_datetime(log["at"])
+if "at" in log: log["at"] = pandas.to_datetime(log["at"]).dt.tz_localize(None)
 log.${format === "parquet" ? "to_parquet(sys.argv[2])" : 'to_json(sys.argv[2], orient="records", lines=True)'}`;
   return kept(`${parse(csv).name}.${format}`, (path) => void run([python(), "-c", script, csv, path]));
 }
