@@ -11,6 +11,10 @@ function loadApi(): typeof Otel | null {
   try {
     return createRequire(import.meta.url)("@opentelemetry/api");
   } catch {
+    process.emitWarning(
+      'A tracer provider is set, but Loom cannot load "@opentelemetry/api" and makes no spans. Install it, and keep "loom-runtime" out of your bundle.',
+      "LoomWarning",
+    );
     return null;
   }
 }
