@@ -58,38 +58,44 @@ export function createEncoder(fields: readonly FieldEncoding[]): Encoder {
   }
   const x: SparseVector = { length: 1, indices: new Int32Array(dimension), values: new Float64Array(dimension) };
   x.values[0] = 1;
+  // Fields come in any order, so each value waits at its index, with a bit to say that it is there.
+  const waiting = new Float64Array(dimension);
+  const present = new Int32Array(Math.ceil(dimension / 32));
+
+  /** A repeat is dropped. */
+  function put(index: number, value: number): void {
+    const bits = present[index >>> 5] as number;
+    const bit = 1 << (index & 31);
+    if (bits & bit) return;
+    present[index >>> 5] = bits | bit;
+    waiting[index] = value;
+  }
 
   function encodeField({ scale, number, presence, categories }: Slots, value: Leaf): void {
     if (scale !== undefined) {
       const amount = typeof value === "string" ? Number(value) : value;
       if (typeof amount === "number" && Number.isFinite(amount)) {
-        insert(x, number, (Math.min(Math.max(amount, scale.min), scale.max) - scale.mean) / scale.deviation);
-        if (presence !== NONE) insert(x, presence, 1);
+        put(number, (Math.min(Math.max(amount, scale.min), scale.max) - scale.mean) / scale.deviation);
+        if (presence !== NONE) put(presence, 1);
       }
     }
     const category = categories?.get(categoryOf(value));
-    if (category !== undefined) insert(x, category, 1);
+    if (category !== undefined) put(category, 1);
   }
 
   const read = fieldReader((path) => slots.get(path), encodeField);
   return (context) => {
-    x.length = 1;
+    for (let word = 0; word < present.length; word++) present[word] = 0;
     read(context);
+    let length = 1;
+    for (let word = 0; word < present.length; word++) {
+      for (let bits = present[word] as number; bits !== 0; bits &= bits - 1) {
+        const index = 32 * word + 31 - Math.clz32(bits & -bits);
+        x.indices[length] = index;
+        x.values[length++] = waiting[index] as number;
+      }
+    }
+    x.length = length;
     return x;
   };
-}
-
-/** Keeps the indices in order, which costs nothing while fields come as they did in training. A repeat is dropped. */
-function insert(x: SparseVector, index: number, value: number): void {
-  const { indices, values, length } = x;
-  let place = length;
-  while ((indices[place - 1] as number) > index) place--;
-  if (indices[place - 1] === index) return;
-  if (place < length) {
-    indices.copyWithin(place + 1, place, length);
-    values.copyWithin(place + 1, place, length);
-  }
-  indices[place] = index;
-  values[place] = value;
-  x.length++;
 }

@@ -1,6 +1,6 @@
 import type { FieldEncoding, Scale } from "../linear/encoder.ts";
 import { categoryOf, type Leaf } from "../linear/fields.ts";
-import type { Table } from "./sample.ts";
+import type { Column, Table } from "./sample.ts";
 
 /** A value seen less often, such as an id or free text, could only be memorised. */
 const MIN_OCCURRENCES = 3;
@@ -25,8 +25,10 @@ export interface Features {
 
 /** The best supported features of some contexts, `maxFeatures` at most with the constant. It never sees a reward. */
 export function chooseFeatures({ rows, columns }: Table<unknown>, maxFeatures: number): Features {
-  const candidates = [...columns]
-    .flatMap(([path, { values }]) => candidatesOf(path, values, rows.length))
+  // Sorted, so that the order of a file's columns settles neither a tie nor the order of the features.
+  const paths = [...columns.keys()].sort();
+  const candidates = paths
+    .flatMap((path) => candidatesOf(path, (columns.get(path) as Column).values, rows.length))
     .sort((a, b) => b.support - a.support);
   const chosen = new Map<string, FieldEncoding>();
   let room = maxFeatures - 1;
@@ -40,7 +42,6 @@ export function chooseFeatures({ rows, columns }: Table<unknown>, maxFeatures: n
       value === undefined ? { ...field, ...number } : { ...field, values: [...(field.values ?? []), value] },
     );
   }
-  const paths = [...columns.keys()];
   return {
     fields: paths.flatMap((path) => chosen.get(path) ?? []),
     ignored: paths.filter((path) => !chosen.has(path)),

@@ -187,3 +187,18 @@ test("refuses what it cannot train on, and says why", async () => {
   const ids = changed(simulatedLog({ ...SLOPED, rows: 6000 }), (_, n) => ({ action: n }));
   await expect(train(ids)).rejects.toMatchObject({ code: "LIMIT_EXCEEDED" });
 });
+
+test.each([512, 40])(
+  "the order of a context's keys changes nothing, with room for %i features",
+  async (maxFeatures) => {
+    const context = (random) =>
+      Object.fromEntries(
+        Array.from({ length: 50 }, (_, i) => [`f${i}`, i % 5 ? random() : `v${Math.round(random())}`]),
+      );
+    const log = simulatedLog({ rows: 300, context, chance: ({ f1 }, action) => (action === "a" ? f1 : 0.5) });
+    const reversed = changed(log, (step) => ({ context: Object.fromEntries(Object.entries(step.context).reverse()) }));
+    const [one, other] = [await train(log, { maxFeatures }), await train(reversed, { maxFeatures })];
+    expect(one.features).toBe(Math.min(maxFeatures, 61));
+    expect(other.policy.toJSON()).toEqual(one.policy.toJSON());
+  },
+);
