@@ -229,6 +229,13 @@ describe("Parquet", () => {
     expect((await readSteps(path, { context: ["id"] }))[1].context).toEqual({ id: 8 });
   });
 
+  test("a column of times that is also the unit names each unit by its ISO text", async () => {
+    const day = new Date("2026-01-31T00:00:00Z");
+    const cells = Object.entries({ action: "a", reward: 1, day }).map(([name, cell]) => ({ name, data: [cell] }));
+    const path = saved("log.parquet", new Uint8Array(parquetWriteBuffer({ columnData: cells })));
+    expect(await readSteps(path, { unit: "day", time: "day" })).toMatchObject([{ unit: day.toJSON(), at: +day }]);
+  });
+
   test("a truncated file is refused", async () => {
     const bytes = new Uint8Array(parquetWriteBuffer({ columnData })).subarray(0, -9);
     await expect(readSteps(saved("log.parquet", bytes))).rejects.toThrow(/truncated, or is not Parquet/);

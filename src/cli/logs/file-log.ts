@@ -63,7 +63,8 @@ function logOf(file: RowFile, survey: Survey, options: FileLogOptions): FileLog 
   const context = skipsContext(layout, options) ? [] : layout.context;
   const needs = {
     columns: new Set([...layout.taken, ...context.map(({ place }: Column) => place)]),
-    time: layout.time?.place,
+    // A unit is known by its text.
+    time: layout.time?.place === layout.unit?.place ? undefined : layout.time?.place,
   };
   const log = { pages, progress: 0 };
 
