@@ -1,9 +1,9 @@
 import { type EvaluationReport, evaluatePolicies, promotionGate } from "../../learning/index.ts";
 import { EXIT } from "../exit.ts";
-import { printJson } from "../output.ts";
 import type { GateFlags, SourceFlags } from "./flags.ts";
 import { evaluationOf, thresholdsOf } from "./gate-settings.ts";
 import { ignoresContext, policyFor } from "./policy-spec.ts";
+import { printJsonWithActions } from "./print-actions.ts";
 import { type Log, withLog } from "./source.ts";
 import { type Judged, printVerdicts } from "./verdicts.ts";
 
@@ -23,7 +23,7 @@ export async function evaluate(flags: EvalFlags): Promise<void> {
     (report: EvaluationReport<unknown>): Judged => ({ report, verdict: promotionGate(report, thresholdsOf(flags)) }),
   );
 
-  if (flags.json) printJson(judged.length === 1 ? judged[0] : judged);
+  if (flags.json) printJsonWithActions(judged.length === 1 ? judged[0] : judged);
   else printVerdicts(flags.policy, judged);
   if (flags.check && judged.some(({ verdict }: Judged) => !verdict.ok)) process.exitCode = EXIT.refused;
 }

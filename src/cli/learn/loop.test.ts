@@ -152,3 +152,40 @@ test("a file's column that was filled in after the choice does not get a useless
   expect(named.json.hindsightFields).toEqual([]);
   expect((await learn("eval --log log.csv --policy policy.json --check")).code).toBe(1);
 });
+
+function cyclic(n: number) {
+  const action: Record<string, unknown> = { n };
+  return Object.assign(action, { self: action });
+}
+
+test.each([
+  ["bigints", [1n, 2n ** 70n + 1n], "1180591620717411303425"],
+  ["objects that hold bigints", [{ id: 1n }, { id: 2n }], '{"id":"2"}'],
+  ["maps", [new Map([["n", 1]]), new Map([["n", 2]])], '[["n",2]]'],
+  ["cyclic", [cyclic(1), cyclic(2)], '{"n":2,"self":"[cycle to depth 0]"}'],
+])("actions that are %s are reported, evaluated and exported", async (_, alternatives, label) => {
+  const store = await freshStore("sqlite");
+  const flow = defineFlow("odd", async (ctx, n: number) => {
+    const policy = { id: "coin", version: "1", propensity: 0.5 };
+    await ctx.decide("d", () => alternatives[n % 2], { alternatives, context: {}, policy });
+    await ctx.outcome({ decisionId: "d", key: "won", success: n % 2 === 1 });
+  });
+  const loom = await createLoom({ store, flows: [flow] });
+  for (let n = 0; n < 6; n++) await loom.run(flow, n);
+  await loom.close();
+
+  const learn = learnIn(scratchFolder());
+  const [table, summary, judged] = await Promise.all([
+    learn(`report --store ${store}`),
+    learn(`report --store ${store} --json`),
+    learn(`eval --store ${store} --policy uniform --json`),
+  ]);
+  expect(table.stdout).toContain(label);
+  expect(judged.json.report.evaluated).toBe(6);
+  const { actions } = summary.json.decisions[0];
+  expect(actions.map(({ meanReward }) => meanReward).sort()).toEqual([0, 1]);
+  for (const out of ["log.jsonl", "log.parquet"]) {
+    await learn(`export --store ${store} --out ${out}`);
+    expect((await learn(`report --log ${out} --json`)).json.decisions[0].actions).toEqual(actions);
+  }
+});

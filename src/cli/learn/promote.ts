@@ -2,12 +2,13 @@ import type { Loom } from "../../index.ts";
 import { InvalidInputError } from "../../learning/index.ts";
 import { promotePolicy } from "../../policies/index.ts";
 import { EXIT } from "../exit.ts";
-import { print, printJson } from "../output.ts";
+import { print } from "../output.ts";
 import { withLoom } from "../with-loom.ts";
 import type { GateFlags, SourceFlags } from "./flags.ts";
 import { evaluationOf, thresholdsOf } from "./gate-settings.ts";
 import { authorOf, entryJson, type PinFlags } from "./pins.ts";
 import { policyOf } from "./policy-spec.ts";
+import { printJsonWithActions } from "./print-actions.ts";
 import { type Log, withLog } from "./source.ts";
 import { printVerdicts } from "./verdicts.ts";
 
@@ -30,7 +31,7 @@ export async function promote(name: string | undefined, flags: PromoteFlags): Pr
     ),
   );
   if (!pin) process.exitCode = EXIT.refused;
-  if (flags.json) return printJson({ report, verdict, pin: pin && entryJson(pin) });
+  if (flags.json) return printJsonWithActions({ report, verdict, pin: pin && entryJson(pin) });
   printVerdicts([flags.policy], [{ report, verdict }]);
   print(
     "",

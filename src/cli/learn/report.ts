@@ -7,11 +7,12 @@ import {
   summarizeLog,
   summarizeTrajectories,
 } from "../../learning/index.ts";
-import { labelOf } from "../logs/cells.ts";
-import { formatTime, print, printJson, printTable } from "../output.ts";
+import { actionAsJson, labelOf } from "../logs/cells.ts";
+import { formatTime, print, printTable } from "../output.ts";
 import { formatShare, formatValue } from "./figures.ts";
 import { inFlags, throwInFlags } from "./flag-names.ts";
 import type { GateFlags, SourceFlags } from "./flags.ts";
+import { printJsonWithActions } from "./print-actions.ts";
 import { Progress } from "./progress.ts";
 import { creditOf, type Log, readStore, withLog } from "./source.ts";
 
@@ -21,7 +22,7 @@ const SHOWN_ACTIONS = 50;
 
 export async function report(flags: ReportFlags): Promise<void> {
   const summary = await summarize(flags);
-  if (flags.json) return printJson(summary);
+  if (flags.json) return printJsonWithActions(summary);
   if (summary.steps === 0) print("The log has no decisions. A flow records one with decideWithPolicy or ctx.decide.");
   for (const [i, decision] of summary.decisions.entries()) {
     if (i > 0) print("");
@@ -60,7 +61,7 @@ function printDecision(decision: DecisionSummary<unknown>): void {
   print("");
   printTable<ActionSummary<unknown>>(
     [
-      { title: "action", cell: (row) => labelOf(row.action) },
+      { title: "action", cell: (row) => labelOf(actionAsJson(row.action)) },
       { title: "steps", align: "right", cell: (row) => formatCount(row.steps) },
       { title: "share", align: "right", cell: (row) => formatShare(row.share) },
       { title: "with reward", align: "right", cell: (row) => formatShare(row.coverage) },

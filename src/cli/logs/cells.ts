@@ -1,6 +1,6 @@
 /** One cell as a value. Each refusal names the value, and the caller adds the row and the column. */
 
-import { InvalidInputError, type Json, show } from "../../learning/index.ts";
+import { InvalidInputError, type Json, show, sortedJson } from "../../learning/index.ts";
 import { isoTime } from "../iso-time.ts";
 import { type Notation, numberIn, shortDecimal } from "./numbers.ts";
 
@@ -10,9 +10,14 @@ const BOOLEAN = /^(?:true|false)$/i;
 /** A postcode or a long id would lose digits as a number. */
 const IDENTIFIER = /^(?:0\d+|\d{16,})$/;
 
+/** A store's action may be anything that a log can hold, such as a bigint, a map or an object with a cycle. */
+export function actionAsJson(action: unknown): unknown {
+  return typeof action === "object" || typeof action === "bigint" ? JSON.parse(sortedJson(action)) : action;
+}
+
 /** An action as a flag or a table spells it. */
 export function labelOf(action: unknown): string {
-  return typeof action === "string" || typeof action === "bigint" ? String(action) : String(JSON.stringify(action));
+  return typeof action === "string" ? action : String(JSON.stringify(action));
 }
 
 /** Whether a number would be written as exactly this text. */

@@ -1,7 +1,7 @@
 /** The rows of `loom learn export`, which `--log` reads back with no flags. */
 
 import { type Context, InvalidInputError, type Step, show, type Trajectory } from "../../learning/index.ts";
-import { labelOf } from "./cells.ts";
+import { actionAsJson, labelOf } from "./cells.ts";
 
 export const FORMAT_COLUMN = "loomFormat";
 const FORMAT_VERSION = 1;
@@ -34,8 +34,8 @@ export function exportRow({ executionId, unit }: Trajectory<unknown>, step: Step
     at: step.at ?? null,
     unit: unit ?? null,
     context: step.context ?? null,
-    actions: step.actions,
-    action: labelOf(step.action),
+    actions: step.actions.map(actionAsJson),
+    action: labelOf(actionAsJson(step.action)),
     propensity: step.propensity ?? null,
     probabilities: step.probabilities ?? null,
     reward: step.reward ?? null,
