@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { printJson, printTable } from "./output.ts";
+import { printJsonWithActions } from "./learn/print-actions.ts";
+import { printTable } from "./output.ts";
 
 const COLUMNS = [
   { title: "name", cell: ([name]) => name },
@@ -18,7 +19,9 @@ function outputOf(print): string {
 const tableOf = (rows) => outputOf(() => printTable(COLUMNS, rows));
 
 test("JSON holds a bigint as text", () => {
-  expect(JSON.parse(outputOf(() => printJson({ action: 2n ** 64n })))).toEqual({ action: "18446744073709551616" });
+  expect(JSON.parse(outputOf(() => printJsonWithActions({ action: 2n ** 64n })))).toEqual({
+    action: "18446744073709551616",
+  });
 });
 
 test("a table lines up by the width that text takes on a terminal", () => {

@@ -17,9 +17,7 @@ export function print(...lines: readonly string[]): void {
   process.stdout.write(`${lines.map(visibleLine).join("\n")}\n`);
 }
 
-export function printJson(value: unknown): void {
-  // A logged action may be a bigint, which JSON.stringify refuses.
-  const replacer = (_key: string, field: unknown): unknown => (typeof field === "bigint" ? String(field) : field);
+export function printJson(value: unknown, replacer?: (key: string, field: unknown) => unknown): void {
   process.stdout.write(`${visibleLines(JSON.stringify(value, replacer, 2))}\n`);
 }
 

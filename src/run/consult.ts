@@ -3,13 +3,13 @@
 import { messageOf } from "../runtime/errors.ts";
 import type { PolicyStamp } from "../runtime/events.ts";
 import { LIMITS } from "../runtime/limits.ts";
+import { within } from "../runtime/within.ts";
 import type { Usage } from "./budget.ts";
 import { type Meter, MeteredCall } from "./call.ts";
 import { defined } from "./defined.ts";
 import { excerpt } from "./limits.ts";
 import type { SelectionStrategy } from "./record/entities.ts";
 import type { Answer, HybridSelector, Question, Selector, SingleSelector } from "./selectors.ts";
-import { within } from "./within.ts";
 
 export interface Nomination {
   readonly strategy: SelectionStrategy;

@@ -1,6 +1,7 @@
 import type { ReadableStream } from "node:stream/web";
 import { setImmediate as nextImmediate } from "node:timers/promises";
 import { InvalidInputError, StoreUnavailableError } from "../runtime/errors.ts";
+import { within } from "../runtime/within.ts";
 import { checkCount } from "./checks.ts";
 import { isOutage } from "./records.ts";
 import { type IngestResult, isContended, type SignalIngestor } from "./signal-ingestor.ts";
@@ -25,7 +26,6 @@ export type SignalHandler = (
   options?: { readonly audience?: Audience },
 ) => Promise<Response>;
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const TOO_LARGE = Symbol("too large");
 
 /**
@@ -49,7 +49,7 @@ export function signalHandler(
     try {
       const raw = await readJson(request, maxBodyBytes);
       // A body that cannot be used goes in too, so that it is charged to the viewer.
-      const result = await within(timeoutMs, ingestor.ingest({ viewer, raw, audience }));
+      const result = await storedWithin(timeoutMs, ingestor.ingest({ viewer, raw, audience }));
       onResult?.(result, viewer);
       for (const { reason } of result.rejected) warn?.(reason);
       if (raw === TOO_LARGE) return bare(413);
@@ -73,13 +73,10 @@ function endOfTurn(): Promise<void> {
 }
 
 /** A vote that is given up on may still be written. That is safe, because its resend counts as the same batch. */
-function within<Result>(ms: number, work: Promise<Result>): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void =>
-      reject(new StoreUnavailableError(`A batch was not stored within ${ms} ms. Check the store, or raise timeoutMs.`));
-    const timer = setTimeout(giveUp, Math.min(ms, LONGEST_TIMER_MS));
-    work.then(resolve, reject).then(() => clearTimeout(timer));
-  });
+function storedWithin(ms: number, ingesting: Promise<IngestResult>): Promise<IngestResult> {
+  const late = (): Error =>
+    new StoreUnavailableError(`A batch was not stored within ${ms} ms. Check the store, or raise timeoutMs.`);
+  return within(ms, ingesting, { late, keepAlive: true });
 }
 
 function bare(status: number, headers?: Record<string, string>): Response {

@@ -2,6 +2,7 @@
 
 import { InvalidInputError } from "../../runtime/errors.ts";
 import type { Context } from "../../runtime/events.ts";
+import { within } from "../../runtime/within.ts";
 import type { Usage } from "../budget.ts";
 import { type Meter, MeteredCall } from "../call.ts";
 import { defined } from "../defined.ts";
@@ -12,7 +13,6 @@ import type { ArgumentRequestId } from "../record/ids.ts";
 import type { Standing } from "../record/run-machine.ts";
 import type { ArgumentTask } from "../situation.ts";
 import type { Ending, Selected, Turn } from "../turn.ts";
-import { within } from "../within.ts";
 import { refuse } from "./effect.ts";
 
 /** `value` has been through the schema once and never goes through again, which a transform would not survive. */

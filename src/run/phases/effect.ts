@@ -3,13 +3,13 @@
 import { decode, encode } from "../../runtime/codec.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import type { StepAttempt } from "../../runtime/flow.ts";
+import { within } from "../../runtime/within.ts";
 import { defined } from "../defined.ts";
 import { FrontierUnreadableError, readFrontier, standingOf } from "../frontier.ts";
 import type { Proposal } from "../governor.ts";
 import { excerpt } from "../limits.ts";
 import { admission, type Standing } from "../record/run-machine.ts";
 import type { Ending, Selected, Turn } from "../turn.ts";
-import { within } from "../within.ts";
 import type { Prepared } from "./arguments.ts";
 
 /**

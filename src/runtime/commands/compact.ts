@@ -1,4 +1,5 @@
 import type { ExecutionRow } from "../../log/execution-index.ts";
+import { readLast } from "../../log/last-event.ts";
 import type { EventStore, NewEvent } from "../../log/store.ts";
 import { decode } from "../codec.ts";
 import { ExecutionStateError } from "../errors.ts";
@@ -42,8 +43,8 @@ async function compactOne(store: EventStore, { stream }: ExecutionRow): Promise<
 export async function compact(store: EventStore, olderThan: number): Promise<{ compacted: number }> {
   checkNumber("olderThan, in milliseconds,", olderThan);
   const updatedBefore = store.now() - olderThan + 1;
-  const { tip } = await store.read(PROGRESS, { limit: 0 });
-  const updatedSince = (await store.read(PROGRESS, { after: Math.max(0, tip - 1), limit: 1 })).events[0]?.at ?? 0;
+  const { tip, last } = await readLast(store, PROGRESS);
+  const updatedSince = last?.at ?? 0;
   const reached = Math.floor(Math.min(updatedBefore, store.now() - UNSETTLED_MS));
   let compacted = 0;
   let before: number | undefined;

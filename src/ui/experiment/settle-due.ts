@@ -1,5 +1,6 @@
 /** Finds the assignments that are old enough to settle, without going back over those that earlier calls finished. */
 
+import { readLast } from "../../log/last-event.ts";
 import type { EventStore } from "../../log/store.ts";
 import type { ExecutionSummary, Loom } from "../../runtime/api.ts";
 import { checkNumber } from "../../runtime/limits.ts";
@@ -41,8 +42,7 @@ export async function settleDue(
 }
 
 async function readProgress(store: EventStore, stream: string): Promise<{ tip: number; until: number }> {
-  const { tip } = await store.read(stream, { limit: 0 });
-  const [last] = tip === 0 ? [] : (await store.read(stream, { after: tip - 1, limit: 1 })).events;
+  const { tip, last } = await readLast(store, stream);
   return { tip, until: last ? fromRecord<{ until: number }>(last).until : -Infinity };
 }
 

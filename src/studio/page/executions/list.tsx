@@ -17,6 +17,15 @@ const FILTERS = ["flow", "status", "parentId", "after"];
 /** The store pages only towards older executions, so the way back is remembered: each page's path gives its `after`. */
 const cameFrom = new Map<string, string | undefined>();
 
+/** A name that may be long, in full under the pointer. */
+function clipped(name: string | undefined, tone: string = "", otherwise?: string): VNode {
+  return (
+    <span class={`${tone} clip short`} title={name}>
+      {name ?? otherwise}
+    </span>
+  );
+}
+
 function columnsOf(open: string | null): Column<ExecutionSummary>[] {
   return [
     {
@@ -28,32 +37,9 @@ function columnsOf(open: string | null): Column<ExecutionSummary>[] {
       ),
     },
     { title: "Status", cell: ({ status }) => <Status of={status} /> },
-    {
-      title: "Flow",
-      cell: ({ flow }) => (
-        <span class="clip short" title={flow}>
-          {flow}
-        </span>
-      ),
-    },
-    {
-      title: "Version",
-      kind: "extra",
-      cell: ({ version }) => (
-        <span class="muted clip short" title={version}>
-          {version}
-        </span>
-      ),
-    },
-    {
-      title: "Principal",
-      kind: "extra",
-      cell: ({ principal }) => (
-        <span class="muted clip short" title={principal?.id}>
-          {principal?.id ?? "host"}
-        </span>
-      ),
-    },
+    { title: "Flow", cell: ({ flow }) => clipped(flow) },
+    { title: "Version", kind: "extra", cell: ({ version }) => clipped(version, "muted") },
+    { title: "Principal", kind: "extra", cell: ({ principal }) => clipped(principal?.id, "muted", "host") },
     { title: "Started", kind: "extra", cell: ({ startedAt }) => <Time at={startedAt} /> },
     { title: "Last change", kind: "extra", cell: ({ updatedAt }) => <Time at={updatedAt} /> },
   ];
